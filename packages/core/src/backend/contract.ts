@@ -1,0 +1,73 @@
+// The contract between maths, written once in tfjs ops, and whatever runs it.
+
+import type { Tensor } from "@tensorflow/tfjs-core";
+
+export type Values = Float32Array | Int32Array;
+
+export interface TensorSpec {
+  shape: readonly number[];
+  /** Default: float32. */
+  dtype?: "float32" | "int32";
+}
+
+/** A tensor outside any backend, in row-major order. */
+export interface TensorData {
+  shape: readonly number[];
+  data: Float32Array;
+}
+
+export type Tensors = Record<string, Tensor>;
+
+/** Named tensors that live in a backend, such as weights and optimizer moments. Programs can share one. */
+export interface State {
+  /** Copies of the named tensors, or of all. */
+  read(names?: readonly string[]): Promise<Record<string, TensorData>>;
+  /** Replaces the given tensors. Their shapes must not change. */
+  write(values: Record<string, TensorData>): void;
+  dispose(): void;
+}
+
+export interface StepResult {
+  outputs: Tensors;
+  /** New values for tensors of the state, which take effect after the run. */
+  updates?: Tensors;
+}
+
+/** A pure function with fixed input shapes. */
+export interface Computation {
+  /** Names it in errors. */
+  name: string;
+  inputs: Record<string, TensorSpec>;
+  /** Weights that never change, which a backend may fold and repack. */
+  constants?: Record<string, TensorData>;
+  state?: State;
+  /** `weights` holds the constants and the state. It may be called only once, so it must not read tensor values. */
+  step(inputs: Tensors, weights: Tensors): StepResult;
+}
+
+export interface Program {
+  /** Inputs are read before the promise settles, and the outputs are the caller's. Calls may overlap. */
+  run(inputs: Record<string, Values>): Promise<Record<string, TensorData>>;
+  dispose(): Promise<void>;
+}
+
+/** A port of an ONNX file. A dimension that the file leaves open is null. */
+export interface OnnxPort {
+  name: string;
+  shape: readonly (number | null)[];
+}
+
+export interface OnnxProgram {
+  inputs: readonly OnnxPort[];
+  outputs: readonly OnnxPort[];
+  run(inputs: Record<string, TensorData>): Promise<Record<string, TensorData>>;
+  dispose(): Promise<void>;
+}
+
+export interface Backend {
+  readonly name: string;
+  createState(values: Record<string, TensorData>): State;
+  compile(computation: Computation): Promise<Program>;
+  /** Loads a third party's ONNX file. Not every backend can. */
+  loadOnnx?(file: Uint8Array): Promise<OnnxProgram>;
+}

@@ -1,0 +1,13 @@
+export type {
+  Backend,
+  Computation,
+  OnnxPort,
+  OnnxProgram,
+  Program,
+  State,
+  StepResult,
+  TensorData,
+  TensorSpec,
+  Tensors,
+  Values,
+} from "./contract";

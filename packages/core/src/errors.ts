@@ -1,0 +1,90 @@
+// The one error type of every rrnn package. This entry loads no tfjs.
+
+export type ErrorCode =
+  // Calls
+  | "INVALID_ARGUMENT"
+  | "CLOSED"
+  | "ABORTED"
+  | "LIMIT_EXCEEDED"
+  // Files and media
+  | "FILE_NOT_FOUND"
+  | "FILE_UNREADABLE"
+  | "FILE_UNWRITABLE"
+  | "FILE_EMPTY"
+  | "IMAGE_UNSUPPORTED"
+  | "IMAGE_DAMAGED"
+  | "IMAGE_TOO_LARGE"
+  | "VIDEO_UNSUPPORTED"
+  | "VIDEO_DAMAGED"
+  | "VIDEO_NOT_READY"
+  | "FFMPEG_MISSING"
+  | "CAMERA_UNAVAILABLE"
+  // Faces
+  | "NO_FACE"
+  | "NO_CLEAR_SUBJECT"
+  // Backends and models
+  | "BACKEND_UNAVAILABLE"
+  | "UNSUPPORTED_OP"
+  | "SHAPE_MISMATCH"
+  | "MODEL_UNAVAILABLE"
+  | "MODEL_DAMAGED"
+  | "MODEL_MISMATCH"
+  | "TRAINING_DIVERGED"
+  | "WORKER_FAILED"
+  // Galleries
+  | "INVALID_VECTOR"
+  | "UNKNOWN_PERSON"
+  | "NAME_TAKEN"
+  | "NOT_CALIBRATED"
+  | "GALLERY_DAMAGED"
+  | "GALLERY_TOO_NEW"
+  | "STORE_UNAVAILABLE"
+  | "STORE_FULL"
+  // Data sets
+  | "DATASET_MISSING"
+  | "DATASET_INVALID"
+  // A fault of rrnn itself
+  | "INTERNAL";
+
+/** An error as plain data, for JSON and for crossing threads. */
+export interface ErrorInfo {
+  code: ErrorCode;
+  message: string;
+}
+
+/** Tell errors apart by `code`. The message is for people, and may change. */
+export class RrnnError extends Error {
+  override readonly name = "RrnnError";
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+/** Use this over `instanceof`, which fails when an app loads both the ESM and the CJS build. */
+export function isRrnnError(error: unknown, code?: ErrorCode): error is RrnnError {
+  if (typeof error !== "object" || error === null) return false;
+  const candidate = error as Partial<RrnnError>;
+  return candidate.name === "RrnnError" && (code === undefined || candidate.code === code);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function toErrorInfo(error: unknown): ErrorInfo {
+  return { code: isRrnnError(error) ? error.code : "INTERNAL", message: messageOf(error) };
+}
+
+export function throwIfAborted(signal: AbortSignal | undefined): void {
+  if (signal?.aborted) throw new RrnnError("ABORTED", "The call was cancelled.", { cause: signal.reason });
+}
+
+/** Refuses an options object with a key that `caller` does not know, which is most often a typo. */
+export function checkOptionNames(caller: string, options: object, known: readonly string[]): void {
+  const unknown = Object.keys(options).find((key) => !known.includes(key));
+  if (unknown === undefined) return;
+  throw new RrnnError("INVALID_ARGUMENT", `${caller} has no option "${unknown}". Its options: ${known.join(", ")}.`);
+}

@@ -1,0 +1,4 @@
+export * from "./backend/index";
+export { type ErrorCode, isRrnnError, RrnnError } from "./errors";
+export * from "./rrnn/index";
+export * from "./training/index";

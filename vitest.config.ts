@@ -1,0 +1,11 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["packages/*/test/**/*.test.ts", "test/**/*.test.ts"],
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    // Packages load from their builds, as they do for users, so that workers and weights are found.
+    server: { deps: { external: [/packages\/[^/]+\/dist\//] } },
+  },
+});
