@@ -1,0 +1,3 @@
+import type { Commands } from "../frame/options";
+
+export function registerPairCommands(_commands: Commands): void {}

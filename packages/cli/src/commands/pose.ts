@@ -1,0 +1,3 @@
+import type { Commands } from "../frame/options";
+
+export function registerPoseCommands(_commands: Commands): void {}

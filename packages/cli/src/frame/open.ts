@@ -1,0 +1,42 @@
+// The choice of backend and store. Packages load here, when needed, so that `--help` and wrong calls are instant.
+
+import type { Backend } from "@rrnn/core";
+import type * as Node from "@rrnn/node";
+import type { GalleryFlags, GlobalFlags, RecognizerFlags } from "./options";
+import type { Run } from "./run";
+
+export type NodeRecognizer = Awaited<ReturnType<typeof Node.createRecognizer>>;
+export type NodeEngine = Awaited<ReturnType<typeof Node.createEngine>>;
+export type NodeGallery = Awaited<ReturnType<typeof Node.openGallery>>;
+type EngineOptions = Parameters<typeof Node.createEngine>[0];
+
+/** A backend on this thread, for training. */
+export async function openBackend({ backend }: GlobalFlags): Promise<Backend> {
+  const { createBackend } = await import("@rrnn/node");
+  return createBackend(backend as Parameters<typeof createBackend>[0]);
+}
+
+export async function engineOptions(flags: RecognizerFlags): Promise<EngineOptions> {
+  const { backend, detector, embedder, head, search, workers } = flags;
+  return { backend, detector, embedder, head, search, workers } as EngineOptions;
+}
+
+export async function openEngine(run: Run, flags: RecognizerFlags): Promise<NodeEngine> {
+  const { createEngine } = await import("@rrnn/node");
+  return run.own(await createEngine(await engineOptions(flags)));
+}
+
+export async function openRecognizer(run: Run, flags: RecognizerFlags): Promise<NodeRecognizer> {
+  const { createRecognizer } = await import("@rrnn/node");
+  return run.own(await createRecognizer(await engineOptions(flags)));
+}
+
+/** Only commands that add faces pass `create`, so that a mistyped path is an error and not an empty gallery. */
+export async function openGallery(run: Run, { gallery }: GalleryFlags, { create = false } = {}): Promise<NodeGallery> {
+  if (/^postgres(ql)?:\/\//i.test(gallery)) {
+    const { openPostgresGallery } = await import("@rrnn/pgvector");
+    return run.own(await openPostgresGallery(gallery, { create }));
+  }
+  const node = await import("@rrnn/node");
+  return run.own(await node.openGallery(gallery, { create }));
+}

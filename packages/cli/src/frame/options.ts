@@ -1,0 +1,60 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+
+/** The commands that have subcommands from several files. */
+export interface Commands {
+  train: Command;
+  evaluate: Command;
+}
+
+/** Every command takes these. */
+export interface GlobalFlags {
+  json?: boolean;
+  backend?: string;
+}
+
+export interface RecognizerFlags extends GlobalFlags {
+  detector?: string;
+  embedder?: string;
+  head?: string;
+  search?: "auto" | "upright" | "paper";
+  workers?: number;
+}
+
+export interface GalleryFlags {
+  gallery: string;
+}
+
+/** Makes a parser for an option that takes a number. `expected` completes "Expected ...". */
+export function numberWhere(isValid: (value: number) => boolean, expected: string): (text: string) => number {
+  return (text) => {
+    const value = text.trim() === "" ? Number.NaN : Number(text);
+    if (!Number.isFinite(value) || !isValid(value)) throw new InvalidArgumentError(`Expected ${expected}.`);
+    return value;
+  };
+}
+
+export const wholeNumber = numberWhere((value) => Number.isInteger(value) && value >= 0, "a whole number");
+export const positiveInteger = numberWhere((value) => Number.isInteger(value) && value > 0, "a whole number above 0");
+export const positiveNumber = numberWhere((value) => value > 0, "a number above 0");
+export const fraction = numberWhere((value) => value > 0 && value < 1, "a number between 0 and 1");
+
+/** Adds the options that `openRecognizer` and `openEngine` read. Training a head has no use for `--head`. */
+export function withRecognizerOptions(command: Command, { head = true } = {}): Command {
+  const options = [
+    new Option("--detector <file>", "your own face detector"),
+    new Option("--embedder <file>", "your own embedding network"),
+    ...(head ? [new Option("--head <file>", "a model made by `rrnn train pose` or `rrnn train embedding`")] : []),
+    new Option("--search <kind>", "how turned faces are looked for (default: auto)").choices([
+      "auto",
+      "upright",
+      "paper",
+    ]),
+    new Option("--workers <count>", "worker threads (default: up to one a core)").argParser(wholeNumber),
+  ];
+  for (const option of options) command.addOption(option.helpGroup("Recognizer options:"));
+  return command;
+}
+
+export function withGalleryOption(command: Command): Command {
+  return command.requiredOption("--gallery <file|url>", "a gallery file, or a postgres:// URL");
+}

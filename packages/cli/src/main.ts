@@ -1,0 +1,46 @@
+import { Command, CommanderError } from "commander";
+import { version } from "../package.json";
+import { registerDoctorCommand } from "./commands/doctor";
+import { registerGalleryCommands } from "./commands/gallery";
+import { registerNn4Commands } from "./commands/nn4";
+import { registerPairCommands } from "./commands/pairs";
+import { registerPhotoCommands } from "./commands/photos";
+import { registerPoseCommands } from "./commands/pose";
+import { registerVideoCommands } from "./commands/video";
+import { CommandEnd, EXIT } from "./frame/action";
+import type { Commands } from "./frame/options";
+
+function createProgram(): Command {
+  const program = new Command("rrnn")
+    .description("Face recognition on photos, folders and video. Nothing leaves this machine.")
+    .version(version)
+    .option("--json", "print one line of JSON for each input, and nothing else")
+    .option("--backend <name>", "where the networks run; `rrnn doctor` lists them (default: onnx, else wasm)")
+    .configureHelp({ showGlobalOptions: true })
+    .showHelpAfterError("Add --help to see how to call it.")
+    .exitOverride();
+  registerPhotoCommands(program);
+  registerGalleryCommands(program);
+  const commands: Commands = {
+    train: program.command("train").description("train a model on your own people"),
+    evaluate: program.command("eval").description("measure accuracy on a research data set"),
+  };
+  registerPairCommands(commands);
+  registerPoseCommands(commands);
+  registerVideoCommands(commands);
+  registerNn4Commands(commands);
+  registerDoctorCommand(program);
+  return program;
+}
+
+/** Runs one command line, given without the program's name, and returns its exit status. */
+export async function main(args: readonly string[]): Promise<number> {
+  try {
+    await createProgram().parseAsync(args, { from: "user" });
+    return EXIT.ok;
+  } catch (error) {
+    if (error instanceof CommandEnd) return error.status;
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.wrongCall;
+    throw error;
+  }
+}

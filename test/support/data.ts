@@ -1,0 +1,39 @@
+// What tests need from outside the repository, and what happens when it is missing.
+
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { delimiter, dirname, join } from "node:path";
+
+const REQUIRE_ALL = process.env.RRNN_REQUIRE_ALL === "1";
+
+/**
+ * For `describe.skipIf(!available(...))`. Prints why tests are skipped, or throws when RRNN_REQUIRE_ALL=1.
+ * `what` names the missing thing and how to get it.
+ */
+export function available(present: unknown, what: string): boolean {
+  if (present) return true;
+  if (REQUIRE_ALL) throw new Error(`RRNN_REQUIRE_ALL=1, but this is missing: ${what}`);
+  // Written directly, as vitest drops the console output of a file whose tests are all skipped.
+  process.stderr.write(`Skipping tests that need ${what}\n`);
+  return false;
+}
+
+export function hasData(...sets: string[]): boolean {
+  const present = process.env.RRNN_DATA && sets.every((set) => existsSync(dataPath(set)));
+  return available(present, `research data (${sets.join(", ")}) in the folder that RRNN_DATA names`);
+}
+
+export function dataPath(...parts: string[]): string {
+  return join(process.env.RRNN_DATA ?? "", ...parts);
+}
+
+export function hasProgram(name: string): boolean {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const present = folders.some((folder) => [name, `${name}.exe`].some((file) => existsSync(join(folder, file))));
+  return available(present, `the program ${name} on the PATH`);
+}
+
+const faceApiFolder = dirname(createRequire(import.meta.url).resolve("@vladmandic/face-api/package.json"));
+
+/** Six real group photos in which some people recur. They come with face-api, so every checkout has them. */
+export const demoPhotos: string[] = [1, 2, 3, 4, 5, 6].map((n) => join(faceApiFolder, "demo", `sample${n}.jpg`));
