@@ -1,0 +1,47 @@
+import { RrnnError } from "../errors";
+import { createRandom } from "../shared/random";
+import { checkNumber } from "./checks";
+
+export interface Split<Item> {
+  training: Item[];
+  validation: Item[];
+}
+
+export interface SplitOptions<Item> {
+  /** The share of groups to hold out. */
+  fraction: number;
+  /** Items of one group stay on one side: a person, or a source video. */
+  groupOf(item: Item): unknown;
+  /** For a classifier: each class is split on its own, and always keeps a group to train on. */
+  classOf?(item: Item): unknown;
+  seed?: number;
+}
+
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export function splitByGroup<Item>(items: readonly Item[], options: SplitOptions<Item>): Split<Item> {
+  const { fraction, groupOf, classOf = (): null => null, seed = 0 } = options;
+  checkNumber("validation", fraction, "a number from 0 to below 1");
+  if (fraction === 0) return { training: [...items], validation: [] };
+  const random = createRandom(seed);
+  const held = new Set<Item>();
+  for (const members of groupBy(items, classOf).values()) {
+    const groups = random.shuffle([...groupBy(members, groupOf).values()]);
+    const count = Math.min(groups.length - 1, Math.max(1, Math.round(groups.length * fraction)));
+    for (const item of groups.slice(0, count).flat()) held.add(item);
+  }
+  if (held.size === 0) {
+    const need = options.classOf ? "a class with two or more photos or source videos" : "two or more people";
+    throw new RrnnError("INVALID_ARGUMENT", `Nothing can be held out for validation, which needs ${need}.`);
+  }
+  return { training: items.filter((item) => !held.has(item)), validation: items.filter((item) => held.has(item)) };
+}
