@@ -1,0 +1,88 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, rename, rm, stat, writeFile } from "node:fs/promises";
+import { dirname, extname, join, parse } from "node:path";
+import { messageOf, RrnnError } from "@rrnn/core/errors";
+import { decodePhoto, type PhotoInput } from "./decode";
+import { drawFaces, type LabelledBox } from "./draw";
+import { loadSharp } from "./sharp-decoder";
+
+const ENCODINGS = new Map<string, "jpeg" | "png" | "webp">([
+  [".jpg", "jpeg"],
+  [".jpeg", "jpeg"],
+  [".png", "png"],
+  [".webp", "webp"],
+]);
+
+/** Leaves room for a suffix under the usual limit of 255 bytes in a file name. */
+const LONGEST_STEM_BYTES = 200;
+
+/** The same for every path and link that leads to one file. */
+async function identityOf(path: string): Promise<string | undefined> {
+  const stats = await stat(path, { bigint: true }).catch(() => undefined);
+  return stats && `${stats.dev}:${stats.ino}`;
+}
+
+/** Renaming leaves no half-written picture, and never writes through a link. */
+async function replaceFile(file: string, bytes: Uint8Array): Promise<void> {
+  const draft = join(dirname(file), `.${randomUUID()}.part`);
+  try {
+    await mkdir(dirname(file), { recursive: true });
+    await writeFile(draft, bytes);
+    await rename(draft, file);
+  } catch (cause) {
+    await rm(draft, { force: true }).catch(() => {});
+    throw new RrnnError("FILE_UNWRITABLE", `${file} cannot be written: ${messageOf(cause)}`, { cause });
+  }
+}
+
+/** Writes a copy of a photo, upright and with no metadata, with a box and a name on each face. */
+export async function annotatePhoto(input: PhotoInput, faces: readonly LabelledBox[], file: string): Promise<void> {
+  const encoding = ENCODINGS.get(extname(file).toLowerCase());
+  if (!encoding) throw new RrnnError("INVALID_ARGUMENT", `${file} must end in ${[...ENCODINGS.keys()].join(", ")}.`);
+  const decoded = await decodePhoto(input);
+  if (typeof input === "string" && (await identityOf(input)) === (await identityOf(file))) {
+    throw new RrnnError("INVALID_ARGUMENT", `${file} is the photo itself. Write the annotated copy elsewhere.`);
+  }
+  const { width, height } = decoded.image;
+  const data = decoded.image === input ? Uint8Array.from(input.data) : decoded.image.data;
+  await drawFaces({ width, height, data }, faces, width / decoded.width);
+  const sharp = await loadSharp();
+  const channels = (data.length / (width * height)) as 3 | 4;
+  const picture = sharp(data, { raw: { width, height, channels } }).removeAlpha();
+  await replaceFile(file, await picture.toFormat(encoding, encoding === "png" ? {} : { quality: 90 }).toBuffer());
+}
+
+function stemOf(file: string): string {
+  const characters = [...parse(file).name];
+  while (Buffer.byteLength(characters.join("")) > LONGEST_STEM_BYTES) characters.pop();
+  return characters.join("");
+}
+
+/**
+ * A path in `folder` for the annotated copy of each input, such as `party.annotated.jpg`. No two are the same, and none
+ * is an input. The suffix keeps them off the user's other files.
+ */
+export async function annotatedPaths(
+  inputs: readonly { file: string; kind: string }[],
+  folder: string,
+): Promise<string[]> {
+  const originals = new Set(await Promise.all(inputs.map(({ file }) => identityOf(file))));
+  originals.delete(undefined);
+  const taken = new Set<string>();
+  const uses = new Map<string, number>();
+  // Some file systems tell neither case nor the two ways of writing an accent apart.
+  const fold = (name: string): string => name.normalize("NFC").toLowerCase();
+  const paths: string[] = [];
+  for (const { file, kind } of inputs) {
+    const stem = stemOf(file);
+    const suffix = kind === "video" ? ".annotated.mp4" : ".annotated.jpg";
+    let use = uses.get(fold(stem + suffix)) ?? 0;
+    let name: string;
+    do name = ++use === 1 ? stem + suffix : `${stem}-${use}${suffix}`;
+    while (taken.has(fold(name)) || originals.has(await identityOf(join(folder, name))));
+    uses.set(fold(stem + suffix), use);
+    taken.add(fold(name));
+    paths.push(join(folder, name));
+  }
+  return paths;
+}

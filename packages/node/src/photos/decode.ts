@@ -1,0 +1,85 @@
+import { readFile, stat } from "node:fs/promises";
+import { isUint8Array } from "node:util/types";
+import type { Image } from "@rrnn/align-rotate";
+import { isRrnnError, messageOf, RrnnError } from "@rrnn/core/errors";
+import { readError, readStart } from "./files";
+import { FORMAT_NAMES, type PhotoFormat, sniff } from "./formats";
+import { declaredSize, decodeWithMagick, loadMagick } from "./magick-decoder";
+import { checkHeader, decodeWithSharp, loadSharp } from "./sharp-decoder";
+import { checkPixelLimit, type DecodedPhoto } from "./size";
+
+/** A path, the bytes of a file, or pixels. A string is never taken for a URL. */
+export type PhotoInput = string | Uint8Array | Image;
+
+/** A larger file has its header checked before it is read whole. */
+const LARGE_FILE_BYTES = 32 * 2 ** 20;
+const HEADER_BYTES = 4096;
+
+/** Refuses what can be refused from a file's first bytes. */
+function checkStart(start: Uint8Array, label: string): PhotoFormat {
+  if (start.length === 0) throw new RrnnError("FILE_EMPTY", `${label} is empty.`);
+  const format = sniff(start);
+  if (format === "video") throw new RrnnError("IMAGE_UNSUPPORTED", `${label} is a video, not a photo.`);
+  if (!format) throw new RrnnError("IMAGE_UNSUPPORTED", `${label} is not a photo in one of ${FORMAT_NAMES}.`);
+  const size = format === "BMP" || format === "PNM" ? declaredSize(start.subarray(0, HEADER_BYTES), format) : undefined;
+  if (size) checkPixelLimit(size, label);
+  return format;
+}
+
+function damaged(label: string, format: PhotoFormat, cause: unknown): RrnnError {
+  if (isRrnnError(cause)) return cause;
+  const detail = messageOf(cause)
+    .split("\n")[0]
+    .replace(/ (`.*' )?@ .*/, "");
+  return new RrnnError("IMAGE_DAMAGED", `${label} is a damaged or incomplete ${format} file (${detail}).`, { cause });
+}
+
+// Decoders get bytes and not the path: libvips caches by path, and would miss that a file has changed.
+async function readPhoto(path: string): Promise<Uint8Array> {
+  try {
+    const stats = await stat(path);
+    if (!stats.isFile()) {
+      throw new RrnnError("FILE_UNREADABLE", `${path} is ${stats.isDirectory() ? "a folder" : "not a regular file"}.`);
+    }
+    if (stats.size > LARGE_FILE_BYTES) {
+      const format = checkStart(await readStart(path, HEADER_BYTES), path);
+      if (format !== "BMP" && format !== "PNM" && format !== "HEIC") {
+        await checkHeader(path, path).catch((cause) => Promise.reject(damaged(path, format, cause)));
+      }
+    }
+    return await readFile(path);
+  } catch (cause) {
+    throw isRrnnError(cause) ? cause : readError(path, cause);
+  }
+}
+
+async function decodeBytes(bytes: Uint8Array, label: string): Promise<DecodedPhoto> {
+  const format = checkStart(bytes, label);
+  const needsMagick = format === "HEIC" || format === "BMP" || format === "PNM";
+  // Outside the try, so that a broken installation is not blamed on the photo.
+  await (needsMagick ? loadMagick() : loadSharp());
+  try {
+    return await (needsMagick ? decodeWithMagick(bytes, format, label) : decodeWithSharp(bytes, label));
+  } catch (cause) {
+    throw damaged(label, format, cause);
+  }
+}
+
+function checkPixels(image: Image): DecodedPhoto {
+  const { width, height, data } = image ?? {};
+  if (!(ArrayBuffer.isView(data) && data.BYTES_PER_ELEMENT === 1)) {
+    throw new RrnnError("INVALID_ARGUMENT", "A photo is a path, a Uint8Array of a file, or { width, height, data }.");
+  }
+  const hasSize = [width, height].every((side) => Number.isInteger(side) && side > 0);
+  if (!hasSize || ![3, 4].includes(data.length / (width * height))) {
+    throw new RrnnError("INVALID_ARGUMENT", `${data.length} bytes are not ${width} x ${height} RGB or RGBA pixels.`);
+  }
+  checkPixelLimit(image, "The image");
+  return { image, width, height };
+}
+
+/** Decodes a photo to upright RGB, whatever its name says it is. Pixels are checked, and passed on as they are. */
+export async function decodePhoto(input: PhotoInput): Promise<DecodedPhoto> {
+  if (typeof input === "string") return decodeBytes(await readPhoto(input), input);
+  return isUint8Array(input) ? decodeBytes(input, "The photo") : checkPixels(input);
+}

@@ -1,0 +1,27 @@
+// Tells files apart by their first bytes, since names and extensions are so often wrong.
+
+export type PhotoFormat = "JPEG" | "PNG" | "WebP" | "AVIF" | "TIFF" | "GIF" | "HEIC" | "BMP" | "PNM";
+
+export const FORMAT_NAMES = "JPEG, PNG, WebP, AVIF, TIFF, GIF, HEIC, BMP and PGM";
+
+/** How much of a file `sniff` looks at. */
+export const SIGNATURE_BYTES = 64;
+
+// In order: an AVIF file may also list the HEIF brands, and both share their container with MP4.
+const SIGNATURES: [PhotoFormat | "video", RegExp][] = [
+  ["JPEG", /^\xff\xd8\xff/],
+  ["PNG", /^\x89PNG\r\n/],
+  ["WebP", /^RIFF.{4}WEBP/s],
+  ["TIFF", /^(II[*+]\0|MM\0[*+])/],
+  ["GIF", /^GIF8[79]a/],
+  ["BMP", /^BM.{13}\0\0\0/s],
+  ["PNM", /^P[1-6]\s+[#\d]/],
+  ["AVIF", /^.{4}ftyp(.{4}){0,8}avi[fs]/s],
+  ["HEIC", /^.{4}ftyp(hei[cmsx]|hev[cmsx]|mif[12]|msf1)/s],
+  ["video", /^.{4}ftyp(?!M4[ABP] |crx )|^RIFF.{4}AVI |^.E\xdf\xa3|^FLV.\p{Cc}/su],
+];
+
+export function sniff(bytes: Uint8Array): PhotoFormat | "video" | undefined {
+  const head = String.fromCharCode(...bytes.subarray(0, SIGNATURE_BYTES));
+  return SIGNATURES.find(([, signature]) => signature.test(head))?.[0];
+}

@@ -1,0 +1,100 @@
+import { stat } from "node:fs/promises";
+import { relative, sep } from "node:path";
+import { checkOptionNames, type ErrorInfo, RrnnError, throwIfAborted } from "@rrnn/core/errors";
+import { readError } from "./files";
+import { failure, kindOf, type MediaEntry, walk } from "./walk";
+
+export interface ListOptions {
+  /**
+   * Default: true. If false, videos in folders are passed over, an animated GIF is a photo, and so is every file named
+   * in the call.
+   */
+  videos?: boolean;
+  signal?: AbortSignal;
+}
+
+export interface FileFailure {
+  file: string;
+  error: ErrorInfo;
+}
+
+export interface PhotoList {
+  photos: string[];
+  videos: string[];
+  failures: FileFailure[];
+}
+
+export interface PersonFiles {
+  name: string;
+  photos: string[];
+  videos: string[];
+}
+
+export interface PeopleList {
+  people: PersonFiles[];
+  failures: FileFailure[];
+}
+
+async function expand(path: string, { videos = true, signal }: ListOptions): Promise<MediaEntry[]> {
+  try {
+    const stats = await stat(path);
+    if (stats.isDirectory()) return await walk(path, { videos, signal });
+    // A file that was asked for by name is never dropped: if it is no photo, decoding says so.
+    const kind = videos && stats.isFile() ? await kindOf(path, "video") : undefined;
+    return [{ file: path, kind: kind ?? "photo" }];
+  } catch (cause) {
+    throwIfAborted(signal);
+    return [failure(path, cause)];
+  }
+}
+
+/** Files as given, and what is under each folder, in a stable order. A path that cannot be read is a failure entry. */
+export async function listMedia(paths: string | readonly string[], options: ListOptions = {}): Promise<MediaEntry[]> {
+  checkOptionNames("listMedia", options, ["videos", "signal"]);
+  const found: MediaEntry[][] = [];
+  for (const path of [paths].flat()) {
+    throwIfAborted(options.signal);
+    found.push(await expand(path, options));
+  }
+  return found.flat();
+}
+
+/** `listMedia`, sorted into kinds. */
+export async function listPhotos(paths: string | readonly string[], options: ListOptions = {}): Promise<PhotoList> {
+  checkOptionNames("listPhotos", options, ["videos", "signal"]);
+  const list: PhotoList = { photos: [], videos: [], failures: [] };
+  for (const { file, kind, error } of await listMedia(paths, options)) {
+    if (error) list.failures.push({ file, error });
+    else list[`${kind}s`].push(file);
+  }
+  return list;
+}
+
+/** Reads a folder with a subfolder for each person. Whatever is under a subfolder, at any depth, is that person's. */
+export async function listPeople(folder: string, options: ListOptions = {}): Promise<PeopleList> {
+  checkOptionNames("listPeople", options, ["videos", "signal"]);
+  const { videos = true, signal } = options;
+  const entries = await walk(folder, { videos, signal }).catch(async (cause) => {
+    throwIfAborted(signal);
+    if (!(await stat(folder).catch(() => undefined))?.isFile()) throw readError(folder, cause);
+    throw new RrnnError("INVALID_ARGUMENT", `${folder} is a file, not a folder with a subfolder for each person.`);
+  });
+  const people = new Map<string, PersonFiles>();
+  const failures: FileFailure[] = [];
+  for (const { file, kind, error } of entries) {
+    const [subfolder, ...below] = relative(folder, file).split(sep);
+    if (error) {
+      failures.push({ file, error });
+    } else if (below.length === 0) {
+      const message = `${file} is not in a person's subfolder, so it has no name.`;
+      failures.push({ file, error: { code: "INVALID_ARGUMENT", message } });
+    } else {
+      // macOS stores accents apart from their letters, and keyboards do not.
+      const name = subfolder.normalize("NFC");
+      const person = people.get(name) ?? { name, photos: [], videos: [] };
+      people.set(name, person);
+      person[`${kind}s`].push(file);
+    }
+  }
+  return { people: [...people.values()], failures };
+}
