@@ -15,6 +15,8 @@ type Colour = readonly [number, number, number];
 const NAMED: Colour = [0, 135, 90];
 const UNKNOWN: Colour = [200, 85, 0];
 const LONGEST_LABEL = 48;
+/** libvips refuses text without ink, so every label ends in a tiny, invisible dot. */
+const BLANK_INK = '<span size="25%" alpha="1">.</span>';
 
 /** Calls `paint` with the byte offset of each pixel of `box` that is inside the image, and its place in the box. */
 function forEachPixel(image: Image, box: Box, paint: (offset: number, column: number, row: number) => void): void {
@@ -44,7 +46,7 @@ async function renderText(text: string, size: number): Promise<Image> {
   // Servers often have no fonts. Scripts that this one lacks come from the system's.
   const fontfile = createRequire(import.meta.url).resolve("dejavu-fonts-ttf/ttf/DejaVuSans.ttf");
   const sharp = await loadSharp();
-  const { data, info } = await sharp({ text: { text: markup, font: `DejaVu Sans ${size}`, fontfile } })
+  const { data, info } = await sharp({ text: { text: `${markup}${BLANK_INK}`, font: `DejaVu Sans ${size}`, fontfile } })
     .extractChannel(0)
     .raw()
     .toBuffer({ resolveWithObject: true });
@@ -79,7 +81,6 @@ export async function drawFaces(image: Image, faces: readonly LabelledBox[], sca
   for (const { box, size, colour } of marks) outline(image, box, Math.max(2, Math.round(size / 7)), colour);
   // After all of the boxes, so that none is drawn across a name.
   for (const { box, size, label, colour } of marks) {
-    if (label && /[\p{L}\p{N}\p{P}\p{S}]/u.test(label))
-      drawLabel(image, box, await renderText(label, size), size, colour);
+    if (label) drawLabel(image, box, await renderText(label, size), size, colour);
   }
 }

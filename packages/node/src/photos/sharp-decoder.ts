@@ -17,6 +17,16 @@ export async function checkHeader(source: string | Uint8Array, label: string): P
   return header;
 }
 
+/**
+ * Applying a colour profile takes several times as long as decoding. It can be left out for the two that cameras and
+ * phones write: sRGB changes nothing, and Display P3 has the same tones, with slightly stronger colours.
+ */
+function isNearSrgb({ space, icc }: Sharp.Metadata): boolean {
+  // Newer profiles spell their name in UTF-16.
+  const text = icc?.toString("latin1", 0, 1024).replaceAll("\0", "") ?? "";
+  return space === "srgb" && /sRGB IEC61966|Display P3/.test(text);
+}
+
 export async function decodeWithSharp(bytes: Uint8Array, label: string): Promise<DecodedPhoto> {
   const sharp = await loadSharp();
   const header = await checkHeader(bytes, label);
@@ -25,8 +35,7 @@ export async function decodeWithSharp(bytes: Uint8Array, label: string): Promise
     failOn: "error",
     limitInputPixels: false,
     autoOrient: true,
-    // Converting sRGB to sRGB changes nothing, and takes longer than decoding.
-    ignoreIcc: header.space === "srgb" && header.icc?.includes("sRGB IEC61966") === true,
+    ignoreIcc: isNearSrgb(header),
   });
   const reduced = reducedSize(header.autoOrient);
   if (reduced) pipeline.resize({ ...reduced, fit: "fill", kernel: "linear" });
