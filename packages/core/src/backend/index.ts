@@ -11,3 +11,4 @@ export type {
   Tensors,
   Values,
 } from "./contract";
+export { createTfjsBackend } from "./tfjs-backend";

@@ -1,0 +1,18 @@
+// For those who write a Backend: the checks and errors that the built-in ones share.
+
+export {
+  checkComputation,
+  checkInputs,
+  checkStateWrite,
+  checkTensors,
+  checkUpdates,
+  closedError,
+  foreignStateError,
+  type Shapes,
+  sameShape,
+  shapeInState,
+  sizeOf,
+  stepError,
+} from "./backend/checks";
+export { mapValues } from "./backend/records";
+export { inTfjsScope } from "./backend/tfjs-scope";

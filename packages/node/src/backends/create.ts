@@ -1,0 +1,70 @@
+// Backends by name. Each loads only when it is asked for.
+
+import { isMainThread } from "node:worker_threads";
+import type { OnnxProvider } from "@rrnn/backend-onnx";
+import type { Backend } from "@rrnn/core";
+import { checkOptionNames, isRrnnError, messageOf, RrnnError } from "@rrnn/core/errors";
+import { createWasmBackend } from "./wasm";
+
+export const BACKEND_NAMES = ["onnx", "wasm", "onnx-cuda", "onnx-webgpu", "onnx-coreml", "onnx-dml"] as const;
+
+export type BackendName = (typeof BACKEND_NAMES)[number];
+
+export interface BackendOptions {
+  /** How many threads one run on ONNX Runtime uses. Default: one a core. WASM always uses one. */
+  threads?: number;
+}
+
+export interface BackendStatus {
+  name: BackendName;
+  available: boolean;
+  /** What is missing, when it is not available. */
+  reason?: string;
+}
+
+let toldOfFallback = false;
+
+async function createDefaultBackend(options: BackendOptions): Promise<Backend> {
+  try {
+    return await createBackend("onnx", options);
+  } catch (error) {
+    if (!isRrnnError(error, "BACKEND_UNAVAILABLE")) throw error;
+    // Every worker of a pool would say it again.
+    if (isMainThread && !toldOfFallback) {
+      process.emitWarning(`Using the slower wasm backend. ${error.message}`, { code: "RRNN_WASM_FALLBACK" });
+    }
+    toldOfFallback = true;
+    return createWasmBackend();
+  }
+}
+
+/** With no name: ONNX Runtime, or WASM where that is not installed. A backend that is named runs or fails. */
+export async function createBackend(
+  name?: BackendName | (string & {}),
+  options: BackendOptions = {},
+): Promise<Backend> {
+  checkOptionNames("createBackend", options, ["threads"]);
+  if (name === undefined) return createDefaultBackend(options);
+  if (!BACKEND_NAMES.includes(name as BackendName)) {
+    const cuda = name === "cuda" ? " For tfjs-node-gpu, use createCudaBackend of @rrnn/node-gpu." : "";
+    throw new RrnnError("INVALID_ARGUMENT", `There is no backend "${name}". Use ${BACKEND_NAMES.join(", ")}.${cuda}`);
+  }
+  if (name === "wasm") return createWasmBackend();
+  const { createOnnxBackend } = await import("@rrnn/backend-onnx");
+  const provider = (name.split("-")[1] ?? "cpu") as OnnxProvider;
+  return createOnnxBackend({ provider, threads: options.threads });
+}
+
+/** Starts each backend to see whether it works on this machine. */
+export async function listBackends(): Promise<BackendStatus[]> {
+  const statuses: BackendStatus[] = [];
+  for (const name of BACKEND_NAMES) {
+    try {
+      await createBackend(name);
+      statuses.push({ name, available: true });
+    } catch (error) {
+      statuses.push({ name, available: false, reason: messageOf(error) });
+    }
+  }
+  return statuses;
+}

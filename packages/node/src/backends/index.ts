@@ -1,0 +1,8 @@
+export {
+  BACKEND_NAMES,
+  type BackendName,
+  type BackendOptions,
+  type BackendStatus,
+  createBackend,
+  listBackends,
+} from "./create";
