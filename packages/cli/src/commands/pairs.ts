@@ -1,3 +1,42 @@
+import type { PairEvaluation } from "@rrnn/experiments";
+import { action } from "../frame/action";
+import { openEngine } from "../frame/open";
 import type { Commands } from "../frame/options";
+import type { Run } from "../frame/run";
+import { type EvalFlags, reportFailures, showReport, taskOptions, withEvalOptions } from "./reports";
 
-export function registerPairCommands(_commands: Commands): void {}
+const SETS = [
+  { name: "lfw", evaluator: "evaluateLfw", description: "pair verification on Labeled Faces in the Wild" },
+  { name: "cfp", evaluator: "evaluateCfp", description: "pair verification on Celebrities in Frontal-Profile" },
+] as const;
+
+/** The JSON line leaves the ROC curve's thousands of points out. */
+export async function showPairs(run: Run, file: string, evaluation: PairEvaluation, page?: string): Promise<void> {
+  const { pairReport } = await import("@rrnn/experiments");
+  const { failures, protocols, ...rest } = evaluation;
+  reportFailures(run, failures);
+  run.record({
+    file,
+    ...rest,
+    protocols: protocols.map(({ roc, ...result }) => ({ ...result, auc: roc.area, eer: roc.equalErrorRate })),
+    missed: failures.map((failure) => failure.file),
+  });
+  await showReport(run, pairReport(evaluation), page);
+}
+
+export function registerPairCommands({ evaluate }: Commands): void {
+  for (const { name, evaluator, description } of SETS) {
+    withEvalOptions(evaluate.command(name).description(description)).action(
+      action(async (run, folder: string, flags: EvalFlags) => {
+        const experiments = await import("@rrnn/experiments");
+        const engine = await openEngine(run, flags);
+        await showPairs(
+          run,
+          folder,
+          await experiments[evaluator](engine, folder, taskOptions(run, flags)),
+          flags.report,
+        );
+      }),
+    );
+  }
+}

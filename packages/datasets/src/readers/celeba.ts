@@ -1,0 +1,49 @@
+import { join } from "node:path";
+import type { Sample } from "../types";
+import { missingDataset } from "./catalog";
+import { findFirst, PHOTO, requireFile, stemOf } from "./files";
+import { badRow, cellsOf, readRows } from "./lists";
+
+const PARTITIONS = ["train", "validation", "test"] as const;
+const PHOTO_FOLDERS = ["img_align_celeba/**/", "img_align_celeba_png/**/", "img_celeba/**/", "", "*/"];
+
+export interface CelebAPhoto extends Sample {
+  /** Absent when the folder has no `list_eval_partition.txt`. */
+  partition?: (typeof PARTITIONS)[number];
+}
+
+/** Keyed without the extension, as the lists say .jpg for the PNG edition too. */
+async function readNumberOfEachPhoto(file: string, expected: string, highest: number): Promise<Map<string, number>> {
+  const numbers = new Map<string, number>();
+  for (const row of await readRows(file)) {
+    const [name, cell] = cellsOf(row, ["text", "number"], expected);
+    const [stem, number] = [stemOf(name), Number(cell)];
+    if (number > highest) throw badRow(row, expected);
+    if ((numbers.get(stem) ?? number) !== number) throw badRow(row, `${name} to be listed once`);
+    numbers.set(stem, number);
+  }
+  return numbers;
+}
+
+/** The listed photos that are in the folder. A person is a number. */
+export async function readCelebA(folder: string): Promise<CelebAPhoto[]> {
+  const identityList = await requireFile("celeba", folder, "identity_CelebA.txt");
+  const identities = await readNumberOfEachPhoto(identityList, "a file name and a person's number", Infinity);
+  const [partitionList] = await findFirst(folder, ["list_eval_partition.txt", "list_eval_partition.csv"]);
+  const partitions = partitionList
+    ? await readNumberOfEachPhoto(join(folder, partitionList), "a file name and 0, 1 or 2", PARTITIONS.length - 1)
+    : undefined;
+
+  const paths = await findFirst(
+    folder,
+    PHOTO_FOLDERS.map((parent) => `${parent}[0-9]*.${PHOTO}`),
+  );
+  const photos: CelebAPhoto[] = [];
+  for (const [stem, path] of new Map(paths.map((path) => [stemOf(path), path]))) {
+    if (!identities.has(stem)) continue;
+    const partition = PARTITIONS[partitions?.get(stem) ?? -1];
+    photos.push({ file: join(folder, path), person: String(identities.get(stem)), ...(partition && { partition }) });
+  }
+  if (photos.length > 0) return photos;
+  throw missingDataset("celeba", folder, "the photos that identity_CelebA.txt names are not there");
+}

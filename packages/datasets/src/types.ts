@@ -1,0 +1,43 @@
+export interface Labelled {
+  person: string;
+}
+
+/** A photo, a clip or a folder of frames, and who it shows. */
+export interface Sample extends Labelled {
+  file: string;
+}
+
+export interface PosedSample extends Sample {
+  /** Degrees, as the data set labels them; 0 is frontal. */
+  yaw: number;
+}
+
+export interface Pair<T = Sample> {
+  left: T;
+  right: T;
+  same: boolean;
+}
+
+export interface PairFold<T = Sample> {
+  name: string;
+  pairs: Pair<T>[];
+}
+
+export interface PairProtocol<T = Sample> {
+  folds: PairFold<T>[];
+  /** Listed pairs that were left out because this copy of the set lacks one of their files. */
+  absentPairs: number;
+}
+
+export interface Split<T> {
+  train: T[];
+  test: T[];
+}
+
+export interface IdentificationProtocol<T> {
+  gallery: T[];
+  probes: T[];
+}
+
+/** Smaller is more alike. `undefined` means that a face was missed, which every metric counts as wrong. */
+export type Distance<T> = (probe: T, other: T) => number | undefined;

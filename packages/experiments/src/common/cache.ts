@@ -1,0 +1,120 @@
+// Features on disk, one file for each entry. An entry appears by a rename and carries a checksum, so several
+// processes can share the folder, and whatever a kill or a power cut leaves behind reads as absent.
+
+import { createHash, randomUUID } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { mkdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { deserialize, serialize } from "node:v8";
+import type { FaceFeatures } from "@rrnn/core/contracts";
+import { type ErrorCode, type ErrorInfo, isRrnnError, messageOf, RrnnError } from "@rrnn/core/errors";
+import type { Engine } from "@rrnn/recognizer";
+import envPaths from "env-paths";
+
+export interface CacheOptions {
+  /** The folder to keep features in, or false to keep none. Default: `RRNN_CACHE`, or the user's cache folder. */
+  cache?: string | false;
+}
+
+/** `recipe` is plain data that says how `compute` gets faces from the file. */
+export type FeatureCache = (
+  file: string,
+  recipe: unknown,
+  compute: () => Promise<FaceFeatures[]>,
+) => Promise<FaceFeatures[]>;
+
+type Entry = { faces: FaceFeatures[]; error?: undefined } | { error: ErrorInfo; file: string };
+
+const FORMAT = "features-v1";
+const CHECKSUM_BYTES = 32;
+/** Failures that follow from the file's content. Any other may be gone by the next run. */
+const LASTING_FAILURES: readonly ErrorCode[] = ["NO_FACE", "NO_CLEAR_SUBJECT"];
+
+export function defaultCacheFolder(): string {
+  return process.env.RRNN_CACHE || envPaths("rrnn", { suffix: "" }).cache;
+}
+
+function checksum(bytes: Uint8Array | string): Buffer {
+  return createHash("sha256").update(bytes).digest();
+}
+
+/** Undefined for a file that cannot be read, which is left for `compute` to explain. */
+async function hashContent(file: string): Promise<string | undefined> {
+  try {
+    if (!(await stat(file)).isFile()) return undefined;
+    const hash = createHash("sha256");
+    for await (const chunk of createReadStream(file)) hash.update(chunk);
+    return hash.digest("hex");
+  } catch {
+    return undefined;
+  }
+}
+
+async function readEntry(path: string): Promise<Entry | undefined> {
+  try {
+    const bytes = await readFile(path);
+    const body = bytes.subarray(CHECKSUM_BYTES);
+    return checksum(body).equals(bytes.subarray(0, CHECKSUM_BYTES)) ? deserialize(body) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function writeEntry(path: string, entry: Entry): Promise<void> {
+  const body = serialize(entry);
+  const draft = `${path}.${randomUUID()}.tmp`;
+  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  try {
+    await writeFile(draft, Buffer.concat([checksum(body), body]), { mode: 0o600 });
+    await rename(draft, path);
+  } catch (error) {
+    await rm(draft, { force: true });
+    throw error;
+  }
+}
+
+/** Keeps what a gallery would keep, each vector in a buffer of its own. */
+function baseFeatures({ vector, yaw, quality }: FaceFeatures): FaceFeatures {
+  return { vector: vector.slice(), yaw, quality };
+}
+
+function unpack(entry: Entry, file: string): FaceFeatures[] {
+  if (!entry.error) return entry.faces.map(baseFeatures);
+  // The same content may have failed under another name.
+  throw new RrnnError(entry.error.code, entry.error.message.split(entry.file).join(file));
+}
+
+async function attempt(file: string, compute: () => Promise<FaceFeatures[]>): Promise<Entry> {
+  try {
+    return { faces: (await compute()).map(baseFeatures) };
+  } catch (error) {
+    if (!isRrnnError(error) || !LASTING_FAILURES.includes(error.code)) throw error;
+    return { error: { code: error.code, message: error.message }, file };
+  }
+}
+
+/** Entries are keyed by the file's content, the recipe, and the engine's detector, search and base embedder. */
+export function openFeatureCache(
+  engine: Pick<Engine<never>, "model" | "pipelineId">,
+  { cache = defaultCacheFolder() }: CacheOptions = {},
+): FeatureCache {
+  let warned = false;
+  const warn = (error: unknown): void => {
+    if (!warned) process.emitWarning(`Features are not being cached in ${cache}: ${messageOf(error)}`);
+    warned = true;
+  };
+  return async (file, recipe, compute) => {
+    const content = cache && (await hashContent(file));
+    if (!cache || !content) return unpack(await attempt(file, compute), file);
+
+    const key = checksum(JSON.stringify([content, engine.model.id, engine.pipelineId, recipe])).toString("hex");
+    const path = join(cache, FORMAT, key.slice(0, 2), key.slice(2));
+    let entry = await readEntry(path);
+    if (!entry) {
+      entry = await attempt(file, compute);
+      // A file that was replaced meanwhile must not be filed under its old content.
+      if ((await hashContent(file)) === content) await writeEntry(path, entry).catch(warn);
+    }
+    return unpack(entry, file);
+  };
+}

@@ -1,0 +1,6 @@
+export * from "./common/index";
+export * from "./identification/index";
+export * from "./pairs/index";
+export * from "./pose/index";
+export * from "./training/index";
+export * from "./video/index";
