@@ -1,4 +1,5 @@
 export { shuffledBatches } from "./batches";
+export { checkChoice, checkNumber } from "./checks";
 export {
   checkEmbedder,
   checkKind,

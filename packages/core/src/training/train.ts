@@ -3,15 +3,13 @@
 import type { Backend, Program, State, TensorData } from "../backend/contract";
 import { checkOptionNames, RrnnError, throwIfAborted } from "../errors";
 import { readEpoch } from "./batches";
+import { createBreather } from "./breathe";
 import { type Checkpoint, decodeCheckpoint, encodeCheckpoint, type RunIdentity, type Tally } from "./checkpoint";
 import { allFinite } from "./checks";
 import { createOptimizer } from "./optimizer";
 import { learningRateAt, resolveSettings, TRAINING_OPTION_NAMES, type TrainingSettings } from "./settings";
 import { trainingStep, validationStep } from "./step";
 import type { EpochRecord, TrainableModel, TrainingData, TrainingOptions, TrainingResult, Weights } from "./types";
-
-/** Backends may compute on this thread, so the loop lets timers and events run at least this often. */
-const BREATHE_MS = 100;
 
 const emptyTally = (): Tally => ({ examples: 0, sums: {} });
 
@@ -31,15 +29,6 @@ function diverged(what: string, step: number, { learningRate, clipNorm }: Traini
       ? "Check the data for values that are huge or not finite, and the learning rate"
       : `Lower learningRate from ${learningRate} (try a tenth), or ${clipNorm > 0 ? "lower" : "set"} clipNorm`;
   return new RrnnError("TRAINING_DIVERGED", `Training diverged at step ${step}: ${what}. ${advice}.`);
-}
-
-function createBreather(): () => Promise<void> {
-  let last = Date.now();
-  return async () => {
-    if (Date.now() - last < BREATHE_MS) return;
-    await new Promise((resolve) => setTimeout(resolve, 0));
-    last = Date.now();
-  };
 }
 
 /** Trains `model`, which it leaves unchanged. On one backend, the same seed gives the same weights. */

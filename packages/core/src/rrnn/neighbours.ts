@@ -1,0 +1,65 @@
+import { checkOptionNames, RrnnError } from "../errors";
+import { checkChoice, checkNumber } from "../training/checks";
+import { groupBy } from "../training/split";
+import { checkVector, type Vector } from "./vectors";
+
+export interface LabelledVector {
+  label: string;
+  vector: Vector;
+}
+
+export interface NeighbourOptions {
+  /** How many neighbours vote. Default: 1. */
+  k?: number;
+  /** Default: cosine, which is 1 less the cosine of the angle. */
+  metric?: "cosine" | "euclidean";
+}
+
+export interface NeighbourVote {
+  /** The label with the most votes. A tie goes to the nearer. */
+  label: string;
+  /** Nearest first. `index` is into the gallery. */
+  neighbours: { index: number; label: string; distance: number }[];
+}
+
+const METRICS = {
+  euclidean(a: Vector, b: Vector): number {
+    let sum = 0;
+    for (let index = 0; index < a.length; index++) sum += (a[index] - b[index]) ** 2;
+    return Math.sqrt(sum);
+  },
+  cosine(a: Vector, b: Vector): number {
+    let [ab, aa, bb] = [0, 0, 0];
+    for (let index = 0; index < a.length; index++) {
+      ab += a[index] * b[index];
+      aa += a[index] * a[index];
+      bb += b[index] * b[index];
+    }
+    return 1 - ab / (Math.sqrt(aa * bb) || 1);
+  },
+};
+
+/** The paper's classifier for stills. It names every probe: for strangers and large galleries, see @rrnn/filter-match. */
+export function nearestNeighbours(
+  gallery: readonly LabelledVector[],
+  probes: readonly Vector[],
+  options: NeighbourOptions = {},
+): NeighbourVote[] {
+  checkOptionNames("nearestNeighbours", options, ["k", "metric"]);
+  const k = checkNumber("k", options.k ?? 1, "a whole number above 0");
+  const distance = METRICS[checkChoice("metric", options.metric ?? "cosine", ["cosine", "euclidean"])];
+  if (gallery.length === 0) throw new RrnnError("INVALID_ARGUMENT", "The gallery is empty.");
+  const length = gallery[0].vector?.length;
+  for (const [index, { vector }] of gallery.entries()) checkVector(vector, length, `Gallery entry ${index}`);
+  return probes.map((probe, position) => {
+    checkVector(probe, length, `Probe ${position}`);
+    const neighbours = gallery
+      .map(({ label, vector }, index) => ({ index, label, distance: distance(probe, vector) }))
+      .sort((a, b) => a.distance - b.distance)
+      .slice(0, k);
+    const [[label]] = [...groupBy(neighbours, (neighbour) => neighbour.label)].sort(
+      (a, b) => b[1].length - a[1].length,
+    );
+    return { label, neighbours };
+  });
+}
