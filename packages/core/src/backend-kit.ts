@@ -15,4 +15,5 @@ export {
   stepError,
 } from "./backend/checks";
 export { mapValues } from "./backend/records";
+export { type KernelRepair, withRepairedKernels } from "./backend/repairs";
 export { inTfjsScope } from "./backend/tfjs-scope";

@@ -15,10 +15,11 @@ import {
   shapeInState,
   stepError,
 } from "./checks";
-import type { Backend, Computation, Program, State, TensorData, Tensors } from "./contract";
+import type { Backend, Computation, Program, State, TensorData, TensorSpec, Tensors, Values } from "./contract";
 import { mapValues } from "./records";
+import { withRepairedKernels } from "./repairs";
 import { inTfjsScope, startTfjsBackend } from "./tfjs-scope";
-import { withRepairedWasmKernels } from "./wasm-kernels";
+import { WASM_REPAIRS } from "./wasm-kernels";
 
 /** A second handle on the same values. Unlike `clone`, it copies on no backend. */
 function retain(tensor: tf.Tensor): tf.Tensor {
@@ -37,12 +38,15 @@ class Device {
   scope<T>(work: () => T): T {
     const instance = tf.engine().registry[this.name];
     if (!instance) throw new RrnnError("BACKEND_UNAVAILABLE", `The tfjs backend "${this.name}" was removed.`);
-    return inTfjsScope(this.name, instance, this.isWasm ? () => withRepairedWasmKernels(work) : work);
+    return inTfjsScope(this.name, instance, this.isWasm ? () => withRepairedKernels("wasm", WASM_REPAIRS, work) : work);
+  }
+
+  tensor(values: Values, { shape, dtype = "float32" }: TensorSpec): tf.Tensor {
+    return tf.tensor(this.isWasm ? values : values.slice(), [...shape], dtype);
   }
 
   upload(values: Record<string, TensorData>): Tensors {
-    const toTensor = ({ data, shape }: TensorData): tf.Tensor =>
-      tf.tensor(this.isWasm ? data : data.slice(), [...shape], "float32");
+    const toTensor = ({ data, shape }: TensorData): tf.Tensor => this.tensor(data, { shape });
     return this.scope(() => mapValues(mapValues(values, toTensor), tf.keep));
   }
 
@@ -124,9 +128,7 @@ function compile(device: Device, computation: Computation): Program {
       let outputs: Tensors;
       try {
         outputs = device.scope(() => {
-          const inputs = mapValues(computation.inputs, ({ shape, dtype = "float32" }, input) =>
-            tf.tensor(values[input], [...shape], dtype),
-          );
+          const inputs = mapValues(computation.inputs, (spec, input) => device.tensor(values[input], spec));
           const result = computation.step(inputs, weights);
           checkUpdates(result, shapes);
           const results = mapValues(result.outputs, retain);

@@ -1,9 +1,7 @@
-// Stand-ins for kernels of the tfjs WASM backend that are slow or wrong. They are in place only while our code runs.
+// Stand-ins for kernels of the tfjs WASM backend that are slow or wrong.
 
 import * as tf from "@tensorflow/tfjs-core";
-
-type Arguments = Parameters<tf.KernelFunc>[0];
-type Repair = (call: Arguments, original: tf.KernelFunc) => ReturnType<tf.KernelFunc>;
+import type { KernelRepair } from "./repairs";
 
 function flip(matrices: tf.Tensor): tf.Tensor {
   const order = matrices.shape.map((_, axis) => axis);
@@ -12,7 +10,7 @@ function flip(matrices: tf.Tensor): tf.Tensor {
 }
 
 /** With a transpose flag the product is about 14 times slower, and the fused one gives wrong numbers. */
-const withoutFlags: Repair = (call, original) => {
+const withoutFlags: KernelRepair = (call, original) => {
   const { a, b } = call.inputs as Record<string, tf.Tensor>;
   const { transposeA, transposeB } = call.attrs ?? {};
   if (!transposeA && !transposeB) return original(call);
@@ -28,7 +26,7 @@ const withoutFlags: Repair = (call, original) => {
   return product;
 };
 
-const REPAIRS: Record<string, Repair> = {
+export const WASM_REPAIRS: Record<string, KernelRepair> = {
   BatchMatMul: (call, original) => {
     const { a, b } = call.inputs as Record<string, tf.Tensor>;
     const { transposeA, transposeB } = call.attrs ?? {};
@@ -44,20 +42,3 @@ const REPAIRS: Record<string, Repair> = {
     return { dataId, shape, dtype };
   },
 };
-
-function replaceKernel(config: tf.KernelConfig): void {
-  tf.unregisterKernel(config.kernelName, config.backendName);
-  tf.registerKernel(config);
-}
-
-export function withRepairedWasmKernels<T>(work: () => T): T {
-  const originals = Object.keys(REPAIRS).flatMap((name) => tf.getKernel(name, "wasm") ?? []);
-  for (const config of originals) {
-    replaceKernel({ ...config, kernelFunc: (call) => REPAIRS[config.kernelName](call, config.kernelFunc) });
-  }
-  try {
-    return work();
-  } finally {
-    originals.forEach(replaceKernel);
-  }
-}

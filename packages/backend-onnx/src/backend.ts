@@ -1,0 +1,16 @@
+import type { Backend } from "@rrnn/core";
+import { loadOnnx } from "./load";
+import { compile } from "./program";
+import { type OnnxOptions, Runtime } from "./runtime";
+import { OnnxState } from "./state";
+
+/** A Backend that records each computation as an ONNX graph and runs it on ONNX Runtime. */
+export async function createOnnxBackend(options: OnnxOptions = {}): Promise<Required<Backend>> {
+  const runtime = await Runtime.start(options);
+  return {
+    name: runtime.name,
+    createState: (values) => new OnnxState(values),
+    compile: (computation) => compile(runtime, computation),
+    loadOnnx: (file) => loadOnnx(runtime, file),
+  };
+}

@@ -1,0 +1,118 @@
+// Records a computation once, and runs the graph.
+
+import type { Computation, Program, TensorData, Values } from "@rrnn/core";
+import {
+  checkComputation,
+  checkInputs,
+  closedError,
+  foreignStateError,
+  mapValues,
+  sizeOf,
+} from "@rrnn/core/backend-kit";
+import { messageOf, RrnnError } from "@rrnn/core/errors";
+import type { Tensor } from "onnxruntime-node";
+import { encodeModel, type Graph } from "./graph/encode";
+import type { Value } from "./graph/value";
+import { findStopMessage, STOP, stopOutput } from "./in-place";
+import { type Recording, record } from "./recorder";
+import { type Runtime, runtimeMessage, type Session } from "./runtime";
+import { OnnxState } from "./state";
+
+/** Ports are prefixed with their role, as an input, an output and a weight may share a name. */
+function ports(role: keyof Recording, recording: Recording): Graph["inputs"] {
+  return Object.entries(recording[role]).map(([name, value]) => [`${role}:${name}`, value]);
+}
+
+/** Keeps the shapes only, so that the graph and its constants can be collected. */
+function withoutGraph(recording: Recording): Recording {
+  const strip = (values: Record<string, Value>): Record<string, Value> =>
+    mapValues(values, ({ shape, dtype }) => ({ shape, dtype }));
+  return mapValues(recording, strip) as Recording;
+}
+
+class OnnxRun implements Program {
+  private closing: Promise<void> | undefined;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly session: Session,
+    private readonly signature: Pick<Computation, "name" | "inputs">,
+    private readonly ends: Recording,
+    private readonly state: OnnxState,
+    private readonly stopMessage: string | undefined,
+  ) {}
+
+  async run(inputs: Record<string, Values>): Promise<Record<string, TensorData>> {
+    if (this.closing) throw closedError(`The program ${this.signature.name}`);
+    checkInputs(this.signature, inputs);
+    this.state.checkOpen();
+    const given = { ...inputs };
+    return this.state.queue.add(() => this.runNow(given));
+  }
+
+  dispose(): Promise<void> {
+    this.closing ??= this.state.queue.add(() => this.runtime.close(this.session));
+    return this.closing;
+  }
+
+  private tensors(role: keyof Recording, arrayOf: (name: string, value: Value) => Values): Record<string, Tensor> {
+    const { Tensor } = this.runtime.library;
+    const entries = Object.entries(this.ends[role]).map(([name, value]) => [
+      `${role}:${name}`,
+      new Tensor(value.dtype as "float32", arrayOf(name, value) as Float32Array, value.shape),
+    ]);
+    return Object.fromEntries(entries);
+  }
+
+  private async runNow(inputs: Record<string, Values>): Promise<Record<string, TensorData>> {
+    const { state } = this;
+    let results: Record<string, Tensor>;
+    try {
+      const feeds = {
+        ...this.tensors("inputs", (name) => inputs[name]),
+        ...this.tensors("state", (name) => state.currentOf(name)),
+      };
+      results = await (this.stopMessage === undefined ? this.session.run(feeds) : this.runInPlace(feeds));
+    } catch (cause) {
+      const message = `${this.signature.name} failed on the ${this.runtime.name} backend: ${runtimeMessage(cause)}`;
+      throw new RrnnError("INVALID_ARGUMENT", message, { cause });
+    }
+    for (const name of Object.keys(this.ends.updates))
+      state.update(name, results[`updates:${name}`].data as Float32Array);
+    return mapValues(this.ends.outputs, ({ shape }, name) => ({
+      shape: [...shape],
+      data: results[`outputs:${name}`].data as Float32Array,
+    }));
+  }
+
+  private async runInPlace(feeds: Record<string, Tensor>): Promise<Record<string, Tensor>> {
+    const results = {
+      ...this.tensors("outputs", (_, { shape }) => new Float32Array(sizeOf(shape))),
+      ...this.tensors("updates", (name) => this.state.spareOf(name)),
+    };
+    await this.session.run(feeds, { [STOP]: null, ...results }).catch((error: unknown) => {
+      if (messageOf(error) !== this.stopMessage) throw error;
+    });
+    return results;
+  }
+}
+
+export async function compile(runtime: Runtime, computation: Computation): Promise<Program> {
+  const { name, inputs, state = new OnnxState({}) } = computation;
+  if (!(state instanceof OnnxState)) throw foreignStateError(name, runtime.name);
+  checkComputation(computation, state.shapes);
+  const recording = record(computation, state.shapes);
+  const updates = ports("updates", recording);
+  const stopMessage = updates.length > 0 ? await findStopMessage(runtime) : undefined;
+  const model = encodeModel({
+    name,
+    inputs: [...ports("inputs", recording), ...ports("state", recording)],
+    outputs: [...(stopMessage === undefined ? [] : [stopOutput()]), ...ports("outputs", recording), ...updates],
+  });
+  try {
+    const session = await runtime.open(model, name);
+    return new OnnxRun(runtime, session, { name, inputs }, withoutGraph(recording), state, stopMessage);
+  } catch (cause) {
+    throw new RrnnError("UNSUPPORTED_OP", `ONNX Runtime cannot run ${name}: ${runtimeMessage(cause)}`, { cause });
+  }
+}

@@ -1,0 +1,138 @@
+// Loads ONNX Runtime, and opens sessions on one execution provider.
+
+import { mkdir } from "node:fs/promises";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { checkOptionNames, messageOf, RrnnError } from "@rrnn/core/errors";
+import type * as ort from "onnxruntime-node";
+import { encodeModel } from "./graph/encode";
+import { map, type Value } from "./graph/value";
+
+/** What each provider needs. */
+const NEEDS = {
+  cpu: "",
+  cuda: "Linux x64, an NVIDIA driver, CUDA, cuDNN 9, and the CUDA files that onnxruntime-node's install script downloads",
+  webgpu: "a GPU with a Vulkan, Metal or Direct3D 12 driver",
+  coreml: "macOS",
+  dml: "Windows and a GPU with DirectX 12",
+};
+
+export type OnnxProvider = keyof typeof NEEDS;
+
+export interface OnnxOptions {
+  /** How many threads one run uses. Default: one a core. */
+  threads?: number;
+  /** Default: "cpu". One that does not work on this machine is an error. */
+  provider?: OnnxProvider;
+  /** A folder that gets each program's optimized graph and, when it is disposed, the time of every operator. */
+  profile?: string;
+}
+
+export type Session = ort.InferenceSession;
+
+async function importRuntime(): Promise<typeof ort> {
+  try {
+    // It is CommonJS. Node puts its names under `default`, and some loaders do not.
+    const loaded = await import("onnxruntime-node");
+    return loaded.default ?? loaded;
+  } catch (cause) {
+    const reason = messageOf(cause).split("\n")[0];
+    const advice = "Install it with: ONNXRUNTIME_NODE_INSTALL=skip npm install onnxruntime-node";
+    throw new RrnnError("BACKEND_UNAVAILABLE", `ONNX Runtime could not be loaded (${reason}). ${advice}`, { cause });
+  }
+}
+
+export class Runtime {
+  private opened = 0;
+
+  private constructor(
+    readonly library: typeof ort,
+    readonly provider: OnnxProvider,
+    private readonly threads: number,
+    private readonly profile: string | undefined,
+  ) {}
+
+  static async start(options: OnnxOptions): Promise<Runtime> {
+    checkOptionNames("createOnnxBackend", options, ["threads", "provider", "profile"]);
+    const { threads = availableParallelism(), provider = "cpu", profile } = options;
+    if (!Number.isInteger(threads) || threads < 1) {
+      throw new RrnnError("INVALID_ARGUMENT", `threads must be a whole number of at least 1, not ${threads}.`);
+    }
+    if (!Object.hasOwn(NEEDS, provider)) {
+      throw new RrnnError(
+        "INVALID_ARGUMENT",
+        `There is no provider "${provider}". Use ${Object.keys(NEEDS).join(", ")}.`,
+      );
+    }
+    const runtime = new Runtime(await importRuntime(), provider, threads, profile);
+    if (provider !== "cpu") await runtime.checkProvider();
+    return runtime;
+  }
+
+  get name(): string {
+    return this.provider === "cpu" ? "onnx" : `onnx-${this.provider}`;
+  }
+
+  /** A session for a small check: it is not profiled, and starts no threads. */
+  openProbe(model: Uint8Array, extra: Record<string, unknown> = {}): Promise<Session> {
+    const options = { executionProviders: [this.provider], intraOpNumThreads: 1, logSeverityLevel: 4 as const, extra };
+    return this.library.InferenceSession.create(model, options);
+  }
+
+  async open(model: Uint8Array, name: string, overrides: ort.InferenceSession.SessionOptions = {}): Promise<Session> {
+    return this.library.InferenceSession.create(model, {
+      executionProviders: [this.provider],
+      intraOpNumThreads: this.threads,
+      graphOptimizationLevel: "all",
+      // Failures are thrown, so there is no need to print them too.
+      logSeverityLevel: 4,
+      // Threads would otherwise spin after a run, on cores that other sessions and workers need.
+      extra: { session: { force_spinning_stop: "1" } },
+      ...(this.provider === "dml" && { enableMemPattern: false }),
+      ...(await this.profiling(name)),
+      ...overrides,
+    });
+  }
+
+  async close(session: Session): Promise<void> {
+    if (this.profile !== undefined) session.endProfiling();
+    await session.release();
+  }
+
+  private async profiling(name: string): Promise<ort.InferenceSession.SessionOptions> {
+    if (this.profile === undefined) return {};
+    const prefix = join(this.profile, `${name.replace(/\W+/g, "-")}-${++this.opened}`);
+    await mkdir(this.profile, { recursive: true });
+    return { enableProfiling: true, profileFilePrefix: prefix, optimizedModelFilePath: `${prefix}.onnx` };
+  }
+
+  /** Runs one operator with the CPU forbidden, as ONNX Runtime would otherwise fall back to it without a word. */
+  private async checkProvider(): Promise<void> {
+    const refuse = (reason: string, cause?: unknown): RrnnError =>
+      new RrnnError("BACKEND_UNAVAILABLE", `The ${this.name} backend needs ${NEEDS[this.provider]}. ${reason}`, {
+        cause,
+      });
+    if (!this.library.listSupportedBackends().some(({ name }) => name === this.provider)) {
+      throw refuse(`ONNX Runtime for ${process.platform} ${process.arch} does not have it.`);
+    }
+    const x: Value = { shape: [1, 4], dtype: "float32" };
+    const model = encodeModel({ name: "probe", inputs: [["x", x]], outputs: [["y", map("Sigmoid", x)]] });
+    let session: Session | undefined;
+    try {
+      session = await this.openProbe(model, { session: { disable_cpu_ep_fallback: "1" } });
+      await session.run({ x: new this.library.Tensor(new Float32Array(4), x.shape) });
+    } catch (cause) {
+      throw refuse(`ONNX Runtime says: ${runtimeMessage(cause)}`, cause);
+    } finally {
+      await session?.release();
+    }
+  }
+}
+
+/** The runtime's message on one line, without the C++ files and signatures in it. */
+export function runtimeMessage(error: unknown): string {
+  return messageOf(error)
+    .replace(/\S+\.(?:cc|cpp|h):\d+ .*?\)(?: const)?(?: \[with [^\]]*\])? /g, "")
+    .replace(/\s+/g, " ")
+    .trim();
+}

@@ -1,0 +1,4 @@
+import { packageBuild } from "../../tsup.base";
+
+// tsup bundles optional dependencies unless told not to.
+export default packageBuild({ entry: ["src/index.ts"], external: ["onnxruntime-node"] });

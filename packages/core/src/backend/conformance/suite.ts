@@ -1,0 +1,48 @@
+import * as tf from "@tensorflow/tfjs-core";
+import { messageOf } from "../../errors";
+import type { Backend } from "../contract";
+import { arithmeticCases } from "./arithmetic";
+import { behaviourCases } from "./behaviour";
+import type { ConformanceCase } from "./harness";
+import { imageCases } from "./images";
+import { movementCases } from "./movement";
+
+export interface ConformanceResult {
+  name: string;
+  /** Absent if the case passed. */
+  failure?: string;
+}
+
+/** Every case must also leave the app's tfjs as it found it. */
+function asGoodGuest({ name, run }: ConformanceCase): ConformanceCase {
+  return {
+    name,
+    async run(backend) {
+      const [active, tensors] = [tf.getBackend(), tf.engine().state.numTensors];
+      await run(backend);
+      if (tf.getBackend() !== active)
+        throw new Error(`The active tfjs backend went from ${active} to ${tf.getBackend()}.`);
+      const leaked = tf.engine().state.numTensors - tensors;
+      if (leaked !== 0) throw new Error(`The count of tensors changed by ${leaked}.`);
+    },
+  };
+}
+
+/** The cases, for a test runner. Run them one at a time, as they count tensors. */
+export function conformanceCases(): ConformanceCase[] {
+  return [...behaviourCases(), ...arithmeticCases(), ...movementCases(), ...imageCases()].map(asGoodGuest);
+}
+
+/** Runs every case, and gives results as plain data. */
+export async function checkConformance(backend: Backend): Promise<ConformanceResult[]> {
+  const results: ConformanceResult[] = [];
+  for (const { name, run } of conformanceCases()) {
+    results.push(
+      await run(backend).then(
+        () => ({ name }),
+        (error: unknown) => ({ name, failure: messageOf(error) }),
+      ),
+    );
+  }
+  return results;
+}
