@@ -1,0 +1,97 @@
+import { type Calibration, createRandom } from "@rrnn/core/contracts";
+import { RrnnError } from "@rrnn/core/errors";
+import { checkDimensions, checkVector, type Vector } from "./distance";
+import { Kernel } from "./search/kernel";
+import { floatStride, HEADER, type IndexedFace, toFloatRecords, widthOf } from "./search/records";
+
+export interface LabelledEmbedding {
+  name: string;
+  embedding: Vector;
+}
+
+const FEWEST_PEOPLE = 10;
+/** Bounds the work, which grows with the square. */
+export const MOST_CALIBRATION_FACES = 10_000;
+/** So that a few much-photographed people do not stand for everyone. */
+export const MOST_FACES_EACH = 10;
+/** The rarest rate that is measured rests on this many pairs of people. A few wrong labels cannot move it far. */
+const SUPPORT = 30;
+const RAREST_RATE = 1e-9;
+const POINTS_PER_DECADE = 4;
+/** A squared distance is counted by the top bits of its float, which tell apart steps of 1 in 2,048. */
+const DROPPED_BITS = 12;
+
+/** Every person's first face, then every person's second, and so on, up to the limits. */
+function sample(faces: readonly LabelledEmbedding[]): IndexedFace[] {
+  const people = new Map<string, { person: number; count: number }>();
+  const ranked = createRandom(0)
+    .shuffle(faces)
+    .map(({ name, embedding }) => {
+      const seen = people.get(name) ?? { person: people.size, count: 0 };
+      people.set(name, seen);
+      return { face: 0, person: seen.person, embedding, rank: seen.count++ };
+    });
+  const capped = ranked.filter(({ rank }) => rank < MOST_FACES_EACH);
+  return capped.sort((a, b) => a.rank - b.rank).slice(0, MOST_CALIBRATION_FACES);
+}
+
+/** Returns the function from a share of the different-person pairs to the distance that holds that share. */
+function measureQuantiles(faces: readonly IndexedFace[], dimensions: number): (rate: number) => number {
+  const kernel = new Kernel();
+  const stride = floatStride(dimensions);
+  const [records, out] = [kernel.allocate(faces.length * stride), kernel.allocate(faces.length * 4)];
+  kernel.bytes.set(toFloatRecords(faces, dimensions), records);
+  const people = Uint32Array.from(faces, ({ person }) => person);
+  const bits = kernel.words.subarray(out / 4);
+  const counts = new Uint32Array(2 ** (31 - DROPPED_BITS));
+  for (let row = 1; row < faces.length; row++) {
+    kernel.run.floatDistances(records + row * stride + HEADER, records, row, widthOf(dimensions), out);
+    for (let other = 0; other < row; other++) if (people[other] !== people[row]) counts[bits[other] >>> DROPPED_BITS]++;
+  }
+  for (let bin = 1; bin < counts.length; bin++) counts[bin] += counts[bin - 1];
+  return (rate) => {
+    const wanted = Math.ceil(rate * counts[counts.length - 1]);
+    const bin = counts.findIndex((count) => count >= wanted);
+    return Math.sqrt(new Float32Array(Uint32Array.of(bin << DROPPED_BITS).buffer)[0]);
+  };
+}
+
+/**
+ * Measures how far apart different people lie. Rates too rare to measure follow a power law, the form that extreme
+ * value theory gives for the smallest of distances, with the slope of the rarest rates that were measured.
+ */
+export function calibrate(faces: readonly LabelledEmbedding[]): Calibration {
+  const chosen = sample(faces);
+  const people = new Set(chosen.map(({ person }) => person)).size;
+  if (people < FEWEST_PEOPLE) {
+    const message = `Calibration needs faces of at least ${FEWEST_PEOPLE} people, and got ${people}.`;
+    throw new RrnnError("INVALID_ARGUMENT", message);
+  }
+  const dimensions = faces[0].embedding?.length;
+  checkDimensions(dimensions, "The first embedding");
+  for (const { name, embedding } of faces) checkVector(embedding, dimensions, `An embedding of "${name}"`);
+
+  const quantile = measureQuantiles(chosen, dimensions);
+  const rarest = Math.min(0.2, SUPPORT / ((people * (people - 1)) / 2));
+  const commoner = Math.min(0.5, rarest * 30);
+  const [near, far] = [quantile(rarest), quantile(commoner)];
+  if (near === 0 || near === far) {
+    const message = "These embeddings cannot be calibrated: many different people have the same, or lie equally far.";
+    throw new RrnnError("INVALID_VECTOR", message);
+  }
+  const exponent = Math.log(far / near) / Math.log(commoner / rarest);
+
+  const rates = Array.from(
+    { length: -Math.log10(RAREST_RATE) * POINTS_PER_DECADE },
+    (_, step) => RAREST_RATE * 10 ** (step / POINTS_PER_DECADE),
+  );
+  const impostors: Calibration["impostors"] = [];
+  for (const exact of [...rates, 0.9, 1]) {
+    const rate = Number(exact.toPrecision(4));
+    const distance = Number((rate < rarest ? near * (rate / rarest) ** exponent : quantile(rate)).toPrecision(6));
+    // Where distances tie, the higher rate is the true one.
+    if (distance <= (impostors.at(-1)?.distance ?? 0)) impostors.pop();
+    impostors.push({ distance, rate });
+  }
+  return { impostors };
+}

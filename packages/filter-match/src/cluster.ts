@@ -1,0 +1,119 @@
+// Average-linkage clustering that only looks at near neighbours.
+
+import type { Calibration, TaskOptions } from "@rrnn/core/contracts";
+import { checkOptionNames, RrnnError } from "@rrnn/core/errors";
+import { checkDimensions, checkVector, euclidean, type Vector } from "./distance";
+import { createPacer } from "./pacing";
+import { BLOCK_ROWS, toByteRecords, toFloatRecords } from "./search/records";
+import { QUERIES_AT_ONCE, Scanner } from "./search/scanner";
+import { thresholdFor } from "./thresholds";
+
+export interface ClusterOptions extends TaskOptions {
+  calibration: Calibration;
+  /** The chance that a lone stranger is put in somebody's group. Lower gives purer groups, and more of them. */
+  falseMatchRate?: number;
+}
+
+const DEFAULT_RATE = 0.1;
+/** A small album is held to the threshold of one of this many faces, as its people tend to look alike. */
+const SMALLEST_ALBUM = 200;
+const NEIGHBOURS = 12;
+/** The time grows with the square: about an hour at this size. */
+const MOST_FACES = 1_000_000;
+
+interface Group {
+  size: number;
+  centre: Float32Array;
+  /** The mean squared distance of its faces from the centre. */
+  spread: number;
+  mergedInto?: Group;
+}
+
+interface Link {
+  groups: [Group, Group];
+  distance: number;
+}
+
+function rootOf(group: Group): Group {
+  let root = group;
+  while (root.mergedInto) root = root.mergedInto;
+  return root;
+}
+
+/** The root mean square of the distances between the faces of one group and those of the other. */
+const linkage = (a: Group, b: Group): number => Math.sqrt(euclidean(a.centre, b.centre) ** 2 + a.spread + b.spread);
+
+/** Merges the smaller group into the larger, and returns that. */
+function merge(a: Group, b: Group): Group {
+  const [large, small] = a.size >= b.size ? [a, b] : [b, a];
+  const share = small.size / (large.size + small.size);
+  const gap = euclidean(large.centre, small.centre) ** 2;
+  large.spread = (1 - share) * large.spread + share * small.spread + share * (1 - share) * gap;
+  large.centre = large.centre.map((value, index) => value + share * (small.centre[index] - value));
+  large.size += small.size;
+  small.mergedInto = large;
+  return large;
+}
+
+/** The links within `threshold` from each of `changed` to its nearest `groups`, shortest first. */
+async function findLinks(groups: Group[], changed: Group[], threshold: number, options: TaskOptions): Promise<Link[]> {
+  const pace = createPacer(options.signal);
+  const dimensions = groups[0].centre.length;
+  const scanner = new Scanner(dimensions);
+  scanner.reserve(groups.length);
+  for (let first = 0; first < groups.length; first += BLOCK_ROWS) {
+    const faces = groups
+      .slice(first, first + BLOCK_ROWS)
+      .map(({ centre }, at) => ({ face: first + at, person: first + at, embedding: centre }));
+    scanner.append(toByteRecords(toFloatRecords(faces, dimensions), dimensions));
+    await pace();
+  }
+  const links: Link[] = [];
+  for (let first = 0; first < changed.length; first += QUERIES_AT_ONCE) {
+    const batch = changed.slice(first, first + QUERIES_AT_ONCE);
+    const centres = batch.map(({ centre }) => centre);
+    scanner.search(centres, { k: NEIGHBOURS + 1, method: "shortlist", metric: "l2" }).forEach((hits, at) => {
+      for (const hit of hits) {
+        const [from, to] = [batch[at], groups[hit.face]];
+        const distance = Math.sqrt(hit.distance ** 2 + from.spread + to.spread);
+        if (from !== to && distance <= threshold) links.push({ groups: [from, to], distance });
+      }
+    });
+    options.onProgress?.({ stage: "cluster", done: first + batch.length, total: changed.length });
+    await pace();
+  }
+  return links.sort((a, b) => a.distance - b.distance);
+}
+
+/** Gives each embedding the number of its person. Group 0 is the largest. */
+export async function cluster(embeddings: readonly Vector[], options: ClusterOptions): Promise<number[]> {
+  checkOptionNames("cluster", options ?? {}, ["calibration", "falseMatchRate", "signal", "onProgress"]);
+  const albumSize = Math.max(SMALLEST_ALBUM, embeddings.length);
+  const threshold = thresholdFor(options?.calibration, options?.falseMatchRate ?? DEFAULT_RATE, albumSize);
+  if (embeddings.length === 0) return [];
+  if (embeddings.length > MOST_FACES) {
+    throw new RrnnError("LIMIT_EXCEEDED", `cluster takes up to ${MOST_FACES} faces, and got ${embeddings.length}.`);
+  }
+  checkDimensions(embeddings[0]?.length, "The first embedding");
+  const singles = embeddings.map((embedding, at): Group => {
+    checkVector(embedding, embeddings[0].length, `Embedding ${at}`);
+    return { size: 1, centre: Float32Array.from(embedding), spread: 0 };
+  });
+
+  // A burst of near copies are all each other's neighbours, so groups that grew look for neighbours again.
+  const pace = createPacer(options.signal);
+  let groups = singles;
+  for (let changed = singles; changed.length > 0; ) {
+    const grown = new Set<Group>();
+    for (const link of await findLinks(groups, changed, threshold, options)) {
+      const [a, b] = link.groups.map(rootOf);
+      if (a === b) continue;
+      if (linkage(a, b) <= threshold) grown.add(merge(a, b));
+      await pace();
+    }
+    groups = groups.filter((group) => !group.mergedInto);
+    changed = groups.filter((group) => grown.has(group));
+  }
+  const numbers = new Map(groups.toSorted((a, b) => b.size - a.size).map((group, number) => [group, number]));
+  return singles.map((single) => numbers.get(rootOf(single)) as number);
+}

@@ -1,0 +1,37 @@
+// The suite that every store must pass. It needs no test runner and no Node API, so it runs in a browser too.
+
+import type { GalleryStore } from "./stores/contract";
+import { storeCases } from "./testing/store-cases";
+
+/** Makes a new, empty place, and returns a function that opens it. Each opening stands for another process. */
+export type StoreFactory = () => Promise<() => Promise<GalleryStore>>;
+
+export interface ConformanceCase {
+  name: string;
+  /** Rejects if the store is at fault. */
+  run(createPlace: StoreFactory): Promise<void>;
+}
+
+export const storeConformance: readonly ConformanceCase[] = Object.entries(storeCases).map(([name, test]) => ({
+  name,
+  async run(createPlace) {
+    const open = await createPlace();
+    const opened: { close(): Promise<void> }[] = [];
+    try {
+      await test(async () => {
+        const store = await open();
+        // A case may close a store itself.
+        let closing: Promise<void> | undefined;
+        const close = store.close.bind(store);
+        store.close = () => {
+          closing ??= close();
+          return closing;
+        };
+        opened.push(store);
+        return store;
+      });
+    } finally {
+      await Promise.all(opened.map((store) => store.close()));
+    }
+  },
+}));

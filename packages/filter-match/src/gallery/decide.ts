@@ -1,0 +1,53 @@
+// From the nearest person to a name, or to "unknown".
+
+import type { Calibration } from "@rrnn/core/contracts";
+import { confidenceOf, thresholdFor } from "../thresholds";
+
+export const DEFAULT_FALSE_MATCH_RATE = 0.005;
+/** A second face seen at once gets the same name only at a false-match rate this many times lower. */
+const BEYOND_DOUBT = 1000;
+
+export interface Candidate {
+  name: string;
+  distance: number;
+  /** The id of that person's nearest face. */
+  face: number;
+}
+
+export interface Match {
+  /** Null for a stranger. */
+  name: string | null;
+  /** To the nearest enrolled face, also for a stranger. Null when the gallery is empty. */
+  distance: number | null;
+  /** The share of strangers who would come less near to this gallery. A name needs 1 - falseMatchRate. */
+  confidence: number;
+  /** The largest distance that would get a name. */
+  threshold: number;
+}
+
+export interface Rule {
+  calibration: Calibration;
+  falseMatchRate: number;
+  /** The size of the gallery. */
+  faces: number;
+  together: boolean;
+}
+
+export function decide(nearest: readonly (Candidate | undefined)[], rule: Rule): Match[] {
+  const { calibration, falseMatchRate, faces, together } = rule;
+  const usual = thresholdFor(calibration, falseMatchRate, faces);
+  const strict = together ? thresholdFor(calibration, falseMatchRate / BEYOND_DOUBT, faces) : usual;
+  const best = new Map<string, Candidate>();
+  for (const candidate of nearest) {
+    if (candidate && candidate.distance < (best.get(candidate.name)?.distance ?? Number.POSITIVE_INFINITY)) {
+      best.set(candidate.name, candidate);
+    }
+  }
+  return nearest.map((candidate) => {
+    if (!candidate) return { name: null, distance: null, confidence: 0, threshold: usual };
+    const { name, distance } = candidate;
+    const threshold = best.get(name) === candidate ? usual : strict;
+    const confidence = confidenceOf(calibration, distance, faces);
+    return { name: distance <= threshold ? name : null, distance, confidence, threshold };
+  });
+}

@@ -1,0 +1,30 @@
+import { RrnnError } from "@rrnn/core/errors";
+import { checkVector, type Vector } from "../distance";
+import type { NamedData } from "../stores/contract";
+import { encodeFace, LONGEST_SOURCE } from "./face-data";
+import { normalizeName } from "./names";
+
+export interface NewFace {
+  name: string;
+  /** The base vector, before any head. */
+  vector: Vector;
+  yaw?: number;
+  quality?: number;
+  /** Where the face came from, such as a file name, to tell a person's faces apart later. */
+  source?: string;
+}
+
+/** Checks a face and encodes it for a store. */
+export function prepareFace(face: NewFace, dimensions: number): NamedData {
+  const name = normalizeName(face?.name);
+  checkVector(face.vector, dimensions, `The vector of "${name}"`);
+  for (const field of ["yaw", "quality"] as const) {
+    const value = face[field];
+    if (value === undefined || (typeof value === "number" && Number.isFinite(Math.fround(value)))) continue;
+    throw new RrnnError("INVALID_VECTOR", `The ${field} of "${name}" is ${value}. It must be a finite number.`);
+  }
+  if (face.source !== undefined && (typeof face.source !== "string" || face.source.length > LONGEST_SOURCE)) {
+    throw new RrnnError("INVALID_ARGUMENT", `The source of "${name}" must be text of up to ${LONGEST_SOURCE} letters.`);
+  }
+  return { name, data: encodeFace(face) };
+}

@@ -1,0 +1,206 @@
+// Embeddings in the kernel's memory, and the search over them. Nothing here knows of names or stores.
+
+import { distanceOn, filterIndices, largestMagnitude, type Metric, type Vector } from "../distance";
+import type { Hit, IndexQuery } from "../stores/contract";
+import { Kernel } from "./kernel";
+import { NearestPeople } from "./nearest";
+import { BLOCK_ROWS, byteStride, floatStride, HEADER, widthOf } from "./records";
+
+/** Queries that pass over a block together, while it is in the processor's cache. */
+export const QUERIES_AT_ONCE = 16;
+/** The rows of each block that go on from the filter to the full distance, plus two for each person wanted. */
+const SHORTLIST = 64;
+/** A filter that keeps fewer features than this, or than a quarter of them, would drop true matches. */
+const FEWEST_KEPT = 32;
+
+/** A query in the forms that the kernel takes. */
+interface Query {
+  floats: number;
+  integers: number;
+  scale: number;
+  square: number;
+  kept: number;
+  keptCount: number;
+  nearest: NearestPeople;
+}
+
+/**
+ * Most faces are byte records, packed without gaps into blocks. Every full block has a sketch for the filter's pass.
+ * The newest faces, a block at most, are float records, so small galleries are searched exactly.
+ */
+export class Scanner {
+  readonly #kernel = new Kernel();
+  readonly #dimensions: number;
+  readonly #width: number;
+  readonly #stride: number;
+  readonly #blockSize: number;
+  readonly #at: Record<"queries" | "scratch" | "rows" | "everyRow" | "distances" | "recent", number>;
+  readonly #blocks: number[] = [];
+  #packed = 0;
+  #recent = 0;
+
+  constructor(dimensions: number) {
+    const kernel = this.#kernel;
+    const width = widthOf(dimensions);
+    this.#dimensions = dimensions;
+    this.#width = width;
+    this.#stride = byteStride(dimensions);
+    this.#blockSize = BLOCK_ROWS * this.#stride + width * (8 + BLOCK_ROWS / 2);
+    kernel.reserve(QUERIES_AT_ONCE * width * 8 + BLOCK_ROWS * (10 + floatStride(dimensions)) + width * 16);
+    this.#at = {
+      queries: kernel.allocate(QUERIES_AT_ONCE * width * 8),
+      scratch: kernel.allocate(BLOCK_ROWS * 2 + width * 16),
+      rows: kernel.allocate(BLOCK_ROWS * 2),
+      everyRow: kernel.allocate(BLOCK_ROWS * 2),
+      distances: kernel.allocate(BLOCK_ROWS * 4),
+      recent: kernel.allocate(BLOCK_ROWS * floatStride(dimensions)),
+    };
+    for (let row = 0; row < BLOCK_ROWS; row++) kernel.shorts[this.#at.everyRow / 2 + row] = row;
+  }
+
+  /** Makes room for this many faces in all. */
+  reserve(faces: number): void {
+    this.#kernel.reserve((Math.floor(faces / BLOCK_ROWS) - this.#blocks.length) * this.#blockSize);
+  }
+
+  /** Replaces the float records. */
+  setRecent(records: Uint8Array): void {
+    const stride = floatStride(this.#dimensions);
+    const { recent } = this.#at;
+    this.#kernel.bytes.fill(0, recent + records.length, recent + this.#recent * stride).set(records, recent);
+    this.#recent = records.length / stride;
+  }
+
+  append(byteRecords: Uint8Array): void {
+    const total = this.#packed + byteRecords.length / this.#stride;
+    while (this.#blocks.length * BLOCK_ROWS < total) this.#blocks.push(this.#kernel.allocate(this.#blockSize));
+    for (let at = 0; this.#packed < total; ) {
+      const rows = Math.min(total - this.#packed, BLOCK_ROWS - (this.#packed % BLOCK_ROWS));
+      this.#kernel.bytes.set(byteRecords.subarray(at, at + rows * this.#stride), this.#addressOf(this.#packed));
+      at += rows * this.#stride;
+      this.#packed += rows;
+      if (this.#packed % BLOCK_ROWS === 0) this.#sketch(this.#packed / BLOCK_ROWS - 1);
+    }
+  }
+
+  /** Drops byte records. The last record fills each gap, so only the blocks with a gap are sketched again. */
+  remove(faces: ReadonlySet<number>): void {
+    const { bytes, words } = this.#kernel;
+    const touched = new Set<number>();
+    for (let row = this.#packed - 1; row >= 0; row--) {
+      if (!faces.has(words[this.#addressOf(row) / 4])) continue;
+      const last = this.#addressOf(--this.#packed);
+      bytes.copyWithin(this.#addressOf(row), last, last + this.#stride).fill(0, last, last + this.#stride);
+      touched.add(Math.floor(row / BLOCK_ROWS)).add(Math.floor(this.#packed / BLOCK_ROWS));
+    }
+    for (const block of touched) this.#sketch(block);
+  }
+
+  /** Takes up to QUERIES_AT_ONCE queries. */
+  search(embeddings: readonly Vector[], { k, method, metric }: IndexQuery): Hit[][] {
+    if (method === "filter" || metric === "l1") {
+      return embeddings.map((embedding) => this.#searchPlainly(embedding, k, method === "filter", metric));
+    }
+    const filtered = method === "shortlist" && this.#packed >= BLOCK_ROWS;
+    const queries = embeddings.map((embedding, slot) => this.#prepare(embedding, slot, k, filtered));
+    this.#scanPacked(queries, filtered ? SHORTLIST + 2 * k : BLOCK_ROWS);
+    for (const query of queries) {
+      this.#kernel.run.floatDistances(query.floats, this.#at.recent, this.#recent, this.#width, this.#at.distances);
+      this.#collect(query, this.#at.recent, floatStride(this.#dimensions), this.#at.everyRow, this.#recent);
+    }
+    // A few people with many photos each can fill every shortlist.
+    const crowdedOut = filtered ? queries.filter(({ nearest }) => nearest.hits.length < k) : [];
+    this.#scanPacked(crowdedOut, BLOCK_ROWS);
+    return queries.map(({ nearest }) => nearest.hits.map((hit) => ({ ...hit, distance: Math.sqrt(hit.distance) })));
+  }
+
+  #addressOf(row: number): number {
+    return this.#blocks[Math.floor(row / BLOCK_ROWS)] + (row % BLOCK_ROWS) * this.#stride;
+  }
+
+  #sketch(block: number): void {
+    const records = this.#blocks[block];
+    this.#kernel.run.sketchBlock(records, this.#width, records + BLOCK_ROWS * this.#stride);
+  }
+
+  #prepare(embedding: Vector, slot: number, k: number, filtered: boolean): Query {
+    const { shorts } = this.#kernel;
+    const dimensions = this.#dimensions;
+    const floats = this.#at.queries + slot * this.#width * 8;
+    const [integers, kept] = [floats + this.#width * 4, floats + this.#width * 6];
+    const query = { floats, integers, scale: 1, square: 0, kept, keptCount: 0, nearest: new NearestPeople(k) };
+    const values = this.#kernel.floats.subarray(floats / 4, floats / 4 + dimensions);
+    values.set(embedding);
+    if (this.#packed === 0) return query;
+
+    // The largest integers whose products with a row of bytes cannot overflow 32 bits.
+    query.scale = largestMagnitude(values) / Math.min(32_767, Math.floor(2 ** 31 / 128 / dimensions)) || 1;
+    for (let index = 0; index < dimensions; index++) {
+      const integer = Math.floor(values[index] / query.scale + 0.5);
+      shorts[integers / 2 + index] = integer;
+      query.square += (integer * query.scale) ** 2;
+    }
+    if (!filtered) return query;
+
+    let indices = filterIndices(values);
+    if (indices.length < Math.max(FEWEST_KEPT, dimensions / 4)) indices = [...values.keys()];
+    shorts.set(indices, kept / 2);
+    query.keptCount = indices.length;
+    return query;
+  }
+
+  #scanPacked(queries: readonly Query[], wanted: number): void {
+    const { run } = this.#kernel;
+    const { scratch, distances } = this.#at;
+    const width = this.#width;
+    for (let first = 0; first < this.#packed; first += BLOCK_ROWS) {
+      const records = this.#addressOf(first);
+      const sketch = records + BLOCK_ROWS * this.#stride;
+      const size = Math.min(BLOCK_ROWS, this.#packed - first);
+      const filtered = size === BLOCK_ROWS && wanted < BLOCK_ROWS / 2;
+      const rows = filtered ? this.#at.rows : this.#at.everyRow;
+      for (const query of queries) {
+        const count = filtered
+          ? run.shortlist(query.floats, query.kept, query.keptCount, sketch, width, wanted, scratch, rows)
+          : size;
+        run.byteDistances(query.integers, query.scale, query.square, records, rows, count, width, distances);
+        this.#collect(query, records, this.#stride, rows, count);
+      }
+    }
+  }
+
+  #collect({ nearest }: Query, records: number, stride: number, rows: number, count: number): void {
+    const { floats, shorts, words } = this.#kernel;
+    const distances = this.#at.distances / 4;
+    for (let entry = 0; entry < count; entry++) {
+      if (floats[distances + entry] >= nearest.limit) continue;
+      const record = (records + shorts[rows / 2 + entry] * stride) / 4;
+      nearest.offer(words[record], words[record + 1], floats[distances + entry]);
+    }
+  }
+
+  /** Applies the plain definition to every face. */
+  #searchPlainly(embedding: Vector, k: number, filtered: boolean, metric: Metric): Hit[] {
+    const { bytes, floats, words } = this.#kernel;
+    const levels = new Int8Array(bytes.buffer);
+    const query = Float32Array.from(embedding);
+    const indices = filtered ? filterIndices(query) : [...query.keys()];
+    const nearest = new NearestPeople(k);
+    const compare = (record: number, stored: Float32Array): void => {
+      const distance = distanceOn(indices, query, stored, metric);
+      if (distance < nearest.limit) nearest.offer(words[record / 4], words[record / 4 + 1], distance);
+    };
+    const decoded = new Float32Array(this.#dimensions);
+    for (let row = 0; row < this.#packed; row++) {
+      const record = this.#addressOf(row);
+      const scale = floats[record / 4 + 2];
+      for (const index of indices) decoded[index] = levels[record + HEADER + index] * scale;
+      compare(record, decoded);
+    }
+    for (let row = 0; row < this.#recent; row++) {
+      const record = this.#at.recent + row * floatStride(this.#dimensions);
+      compare(record, floats.subarray((record + HEADER) / 4, (record + HEADER) / 4 + this.#dimensions));
+    }
+    return nearest.hits;
+  }
+}

@@ -1,0 +1,147 @@
+import type { Box } from "@rrnn/align-rotate";
+import type { TaskOptions } from "@rrnn/core/contracts";
+import { checkOptionNames, type ErrorInfo, RrnnError } from "@rrnn/core/errors";
+import { type Gallery, type NewFace, normalizeName } from "@rrnn/filter-match";
+import { type Outcome, runBatch } from "../batch";
+import type { DescribedFace, Engine } from "../engine";
+import { checkGallery, type Inputs, listOf, type Origin, originOf } from "./photos";
+
+export interface PersonPhotos<Input> {
+  name: string;
+  photos: Inputs<Input>;
+}
+
+export interface EnrolledPhoto extends Origin {
+  /** `duplicate`: the person already had this face. */
+  status: "added" | "duplicate" | "refused";
+  /** Why it was refused. */
+  error?: ErrorInfo;
+  box?: Box;
+  /** The face's id in the gallery. */
+  face?: number;
+  /** It was enrolled, but is unlike this person's other photos. Check that it shows them. */
+  unusual?: true;
+}
+
+export interface Enrolment {
+  name: string;
+  added: number;
+  photos: EnrolledPhoto[];
+}
+
+export interface EnrollManyOptions extends TaskOptions {
+  /** Called once a person's faces are safely stored. */
+  onPerson?: (enrolment: Enrolment) => void;
+}
+
+/** A person with many photos is stored in parts, so that an interruption loses little work. */
+const STORE_EVERY = 128;
+
+/** A photo of a person, or the mark that their photos are over. */
+type Step<Input> = { name: string; last: false; input: Input } | { name: string; last: true };
+
+/** Finds the subject of everyone's photos, in order, keeping the engine busy across people. */
+export function describePeople<Input>(
+  engine: Engine<Input>,
+  people: Iterable<PersonPhotos<Input>>,
+  { signal, onProgress }: TaskOptions,
+): AsyncGenerator<Outcome<Step<Input>, DescribedFace | undefined>> {
+  const listed = Array.from(people, ({ name, photos }) => ({ name, photos: listOf(photos) }));
+  const total = listed.reduce((sum, { photos }) => sum + (Array.isArray(photos) ? photos.length : Number.NaN), 0);
+  let done = 0;
+  async function* steps(): AsyncGenerator<Step<Input>> {
+    for (const { name, photos } of listed) {
+      for await (const input of photos) yield { name, last: false, input };
+      yield { name, last: true };
+    }
+  }
+  const work = async (step: Step<Input>): Promise<DescribedFace | undefined> => {
+    if (step.last) return undefined;
+    normalizeName(step.name);
+    return (await engine.describe(step.input, { select: "subject", signal }))[0];
+  };
+  async function* outcomes(): ReturnType<typeof describePeople<Input>> {
+    for await (const outcome of runBatch(steps(), work, { concurrency: engine.concurrency, signal })) {
+      if (!outcome.input.last) onProgress?.({ done: ++done, total: total || undefined });
+      yield outcome;
+    }
+  }
+  return outcomes();
+}
+
+export function checkPeople(people: unknown): void {
+  if (typeof people === "object" && people !== null && Symbol.iterator in people) return;
+  throw new RrnnError("INVALID_ARGUMENT", "Expected a list of people, each as { name, photos }.");
+}
+
+export async function enrollMany<Input>(
+  engine: Engine<Input>,
+  gallery: Gallery,
+  people: Iterable<PersonPhotos<Input>>,
+  options: EnrollManyOptions = {},
+): Promise<Enrolment[]> {
+  checkGallery(gallery);
+  checkPeople(people);
+  checkOptionNames("enrollMany", options, ["signal", "onProgress", "onPerson"]);
+  const { model } = engine;
+  // Refuses another model's gallery before any photo is read.
+  await gallery.search(model, []);
+
+  const enrolments: Enrolment[] = [];
+  let photos: EnrolledPhoto[] = [];
+  const waiting = new Map<EnrolledPhoto, NewFace>();
+  const store = async (): Promise<void> => {
+    const additions = await gallery.add(model, [...waiting.values()]);
+    for (const [at, photo] of [...waiting.keys()].entries()) {
+      photo.face = additions[at].face;
+      photo.status = additions[at].added ? "added" : "duplicate";
+    }
+    waiting.clear();
+  };
+  const finish = async (typedName: string): Promise<Enrolment> => {
+    await store();
+    const faces = photos.flatMap(({ face }) => face ?? []);
+    if (faces.length === 0) return { name: typedName, added: 0, photos };
+    const unusual = new Set(await gallery.unusualFaces(model, typedName, faces));
+    for (const photo of photos) if (photo.face !== undefined && unusual.has(photo.face)) photo.unusual = true;
+    return { name: normalizeName(typedName), added: photos.filter(({ status }) => status === "added").length, photos };
+  };
+
+  for await (const { input: step, value: face, error } of describePeople(engine, people, options)) {
+    if (step.last) {
+      const enrolment = await finish(step.name);
+      photos = [];
+      enrolments.push(enrolment);
+      options.onPerson?.(enrolment);
+      continue;
+    }
+    const origin = originOf(engine, step.input, photos.length);
+    const photo: EnrolledPhoto = face
+      ? { ...origin, status: "added", box: face.box }
+      : { ...origin, status: "refused", error };
+    photos.push(photo);
+    if (!face) continue;
+    // Only the file's own name is kept: the folders above it say more about the user than about the face.
+    const source = origin.file?.split(/[/\\]/).pop()?.slice(-255);
+    waiting.set(photo, { name: step.name, vector: face.vector, yaw: face.yaw, quality: face.quality, source });
+    if (waiting.size >= STORE_EVERY) await store();
+  }
+  return enrolments;
+}
+
+export async function enroll<Input>(
+  engine: Engine<Input>,
+  gallery: Gallery,
+  name: string,
+  photos: Input | Inputs<Input>,
+  options: TaskOptions = {},
+): Promise<Enrolment> {
+  checkOptionNames("enroll", options, ["signal", "onProgress"]);
+  const [enrolment] = await enrollMany(
+    engine,
+    gallery,
+    [{ name: normalizeName(name), photos: listOf(photos) }],
+    options,
+  );
+  return enrolment;
+}

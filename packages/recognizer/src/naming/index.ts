@@ -1,0 +1,13 @@
+export type { CalibrationResult, ClusteredFace, Clustering } from "./albums";
+export type { EnrolledPhoto, EnrollManyOptions, Enrolment, PersonPhotos } from "./enroll";
+export type {
+  EmbeddedFace,
+  IdentifiedFace,
+  Inputs,
+  ManyOptions,
+  Origin,
+  PhotoResult,
+  Verification,
+  VerifyOptions,
+} from "./photos";
+export { createRecognizer, type Recognizer } from "./recognizer";

@@ -1,0 +1,188 @@
+// Detecting, embedding, identifying and verifying.
+
+import type { Face } from "@rrnn/align-rotate";
+import type { TaskOptions } from "@rrnn/core/contracts";
+import { checkOptionNames, type ErrorInfo, isRrnnError, RrnnError } from "@rrnn/core/errors";
+import {
+  confidenceOf,
+  euclidean,
+  type Gallery,
+  type Match,
+  type MatchOptions,
+  requireCalibration,
+  thresholdFor,
+} from "@rrnn/filter-match";
+import { runBatch } from "../batch";
+import type { DescribedFace, Engine, FaceRequest, Selection } from "../engine";
+
+export type Inputs<Input> = Iterable<Input> | AsyncIterable<Input>;
+
+export interface EmbeddedFace extends Face {
+  /** The vector that is matched, by Euclidean distance. */
+  embedding: number[];
+}
+
+export interface IdentifiedFace extends Face, Match {}
+
+/** Which input a result is for. */
+export interface Origin {
+  /** Its place among the inputs, from 0. */
+  index: number;
+  /** Its path or file name, if it has one. */
+  file?: string;
+}
+
+export type PhotoResult<F> = Origin & ({ faces: F[]; error?: undefined } | { faces?: undefined; error: ErrorInfo });
+
+export interface ManyOptions extends TaskOptions {
+  select?: Selection;
+}
+
+export interface VerifyOptions extends MatchOptions {
+  /** Which face of each photo is compared. Default `subject`. */
+  select?: Exclude<Selection, "all">;
+  signal?: AbortSignal;
+}
+
+export interface Verification {
+  same: boolean;
+  distance: number;
+  /** The largest distance that counts as the same person. */
+  threshold: number;
+  /** The share of pairs of different people that lie further apart. */
+  confidence: number;
+  faces: [Face, Face];
+}
+
+const VERIFY_FALSE_MATCH_RATE = 0.001;
+const REQUEST = ["select", "signal"];
+const MATCHING = ["falseMatchRate", "calibration"];
+
+export const plainFace = ({ vector: _vector, embedding: _embedding, ...face }: DescribedFace): Face => face;
+
+export function originOf<Input>(engine: Engine<Input>, input: Input, index: number): Origin {
+  const file = engine.label(input);
+  return file === undefined ? { index } : { index, file };
+}
+
+/** A path and a buffer are iterable too, so without this one photo would be taken for many. */
+export function listOf<Input>(inputs: Input | Inputs<Input>): Inputs<Input> {
+  const iterable =
+    typeof inputs === "object" && inputs && (Symbol.iterator in inputs || Symbol.asyncIterator in inputs);
+  return iterable && !ArrayBuffer.isView(inputs) ? (inputs as Inputs<Input>) : [inputs as Input];
+}
+
+function checkRequest(caller: string, options: ManyOptions, others: readonly string[] = []): FaceRequest {
+  checkOptionNames(caller, options, [...REQUEST, ...others]);
+  const { select = "all", signal } = options;
+  if (["all", "central", "subject"].includes(select)) return { select, signal };
+  throw new RrnnError("INVALID_ARGUMENT", `select must be all, central or subject, not "${select}".`);
+}
+
+export function checkGallery(gallery: Gallery): void {
+  if (typeof gallery?.identify === "function") return;
+  throw new RrnnError("INVALID_ARGUMENT", "The first argument must be a gallery, as `await openGallery(...)` gives.");
+}
+
+async function* eachPhoto<Input, F>(
+  engine: Engine<Input>,
+  inputs: Inputs<Input>,
+  { signal, onProgress }: TaskOptions,
+  work: (input: Input) => Promise<F[]>,
+): AsyncGenerator<PhotoResult<F>> {
+  let index = 0;
+  for await (const outcome of runBatch(listOf(inputs), work, { concurrency: engine.concurrency, signal, onProgress })) {
+    const origin = originOf(engine, outcome.input, index++);
+    yield outcome.error ? { ...origin, error: outcome.error } : { ...origin, faces: outcome.value };
+  }
+}
+
+export async function detect<Input>(engine: Engine<Input>, input: Input, options: FaceRequest = {}): Promise<Face[]> {
+  return engine.detect(input, checkRequest("detect", options));
+}
+
+export async function* detectMany<Input>(
+  engine: Engine<Input>,
+  inputs: Inputs<Input>,
+  options: ManyOptions = {},
+): AsyncGenerator<PhotoResult<Face>> {
+  const request = checkRequest("detectMany", options, ["onProgress"]);
+  yield* eachPhoto(engine, inputs, options, (input) => engine.detect(input, request));
+}
+
+export async function embed<Input>(
+  engine: Engine<Input>,
+  input: Input,
+  options: FaceRequest = {},
+): Promise<EmbeddedFace[]> {
+  const faces = await engine.describe(input, checkRequest("embed", options));
+  return faces.map((face) => ({ ...plainFace(face), embedding: Array.from(face.embedding) }));
+}
+
+export async function* embedMany<Input>(
+  engine: Engine<Input>,
+  inputs: Inputs<Input>,
+  options: ManyOptions = {},
+): AsyncGenerator<PhotoResult<EmbeddedFace>> {
+  const request = checkRequest("embedMany", options, ["onProgress"]);
+  yield* eachPhoto(engine, inputs, options, (input) => embed(engine, input, request));
+}
+
+export async function identify<Input>(
+  engine: Engine<Input>,
+  gallery: Gallery,
+  input: Input,
+  options: FaceRequest & MatchOptions = {},
+): Promise<IdentifiedFace[]> {
+  checkGallery(gallery);
+  const faces = await engine.describe(input, checkRequest("identify", options, MATCHING));
+  const { falseMatchRate, calibration, signal } = options;
+  const embeddings = faces.map(({ embedding }) => embedding);
+  const matches = await gallery.identify(engine.model, embeddings, {
+    falseMatchRate,
+    calibration,
+    signal,
+    together: true,
+  });
+  return faces.map((face, at) => ({ ...plainFace(face), ...matches[at] }));
+}
+
+export async function* identifyMany<Input>(
+  engine: Engine<Input>,
+  gallery: Gallery,
+  inputs: Inputs<Input>,
+  options: ManyOptions & MatchOptions = {},
+): AsyncGenerator<PhotoResult<IdentifiedFace>> {
+  checkGallery(gallery);
+  checkRequest("identifyMany", options, [...MATCHING, "onProgress"]);
+  const { onProgress, ...each } = options;
+  // A fault of the gallery or the options would fail every photo, so it fails the call.
+  await gallery.identify(engine.model, [], { falseMatchRate: each.falseMatchRate, calibration: each.calibration });
+  await gallery.prepare(engine.model, { signal: each.signal, onProgress });
+  yield* eachPhoto(engine, inputs, options, (input) => identify(engine, gallery, input, each));
+}
+
+export async function verify<Input>(
+  engine: Engine<Input>,
+  first: Input,
+  second: Input,
+  options: VerifyOptions = {},
+): Promise<Verification> {
+  const { select = "subject", falseMatchRate = VERIFY_FALSE_MATCH_RATE } = options;
+  const request = checkRequest("verify", { ...options, select }, MATCHING);
+  if (request.select === "all") throw new RrnnError("INVALID_ARGUMENT", "verify compares one face of each photo.");
+  const calibration = requireCalibration(engine.model, options.calibration);
+  const threshold = thresholdFor(calibration, falseMatchRate);
+
+  const outcomes = await Promise.allSettled([first, second].map(async (input) => engine.describe(input, request)));
+  const [a, b] = outcomes.map((outcome, at) => {
+    if (outcome.status === "fulfilled") return outcome.value[0];
+    const { reason } = outcome;
+    const which = engine.label([first, second][at]) ?? ["The first photo", "The second photo"][at];
+    if (!isRrnnError(reason) || reason.code === "ABORTED" || reason.message.includes(which)) throw reason;
+    throw new RrnnError(reason.code, `${which}: ${reason.message}`, { cause: reason });
+  });
+  const distance = euclidean(a.embedding, b.embedding);
+  const confidence = confidenceOf(calibration, distance);
+  return { same: distance <= threshold, distance, threshold, confidence, faces: [plainFace(a), plainFace(b)] };
+}

@@ -1,0 +1,78 @@
+import type { Face } from "@rrnn/align-rotate";
+import type { TaskOptions } from "@rrnn/core/contracts";
+import type { Gallery, MatchOptions } from "@rrnn/filter-match";
+import type { Engine, FaceRequest } from "../engine";
+import { type CalibrationResult, type Clustering, calibrate, cluster } from "./albums";
+import { type EnrollManyOptions, type Enrolment, enroll, enrollMany, type PersonPhotos } from "./enroll";
+import {
+  detect,
+  detectMany,
+  type EmbeddedFace,
+  embed,
+  embedMany,
+  type IdentifiedFace,
+  type Inputs,
+  identify,
+  identifyMany,
+  type ManyOptions,
+  type PhotoResult,
+  type Verification,
+  type VerifyOptions,
+  verify,
+} from "./photos";
+
+/** Photos in, names out. Results are plain objects that survive JSON, and calls may overlap. */
+export interface Recognizer<Input> {
+  /** The pixel work, and `engine.model`, which a gallery's own methods take. */
+  readonly engine: Engine<Input>;
+
+  /** The faces of a photo, largest first. */
+  detect(photo: Input, options?: FaceRequest): Promise<Face[]>;
+  embed(photo: Input, options?: FaceRequest): Promise<EmbeddedFace[]>;
+  /** Each face with its name, or null for a stranger. */
+  identify(gallery: Gallery, photo: Input, options?: FaceRequest & MatchOptions): Promise<IdentifiedFace[]>;
+  /** Whether two photos are of the same person. */
+  verify(first: Input, second: Input, options?: VerifyOptions): Promise<Verification>;
+  /** Stores the subject of each photo. A photo with no one clear subject is refused, with the reason. */
+  enroll(gallery: Gallery, name: string, photos: Input | Inputs<Input>, options?: TaskOptions): Promise<Enrolment>;
+  enrollMany(
+    gallery: Gallery,
+    people: Iterable<PersonPhotos<Input>>,
+    options?: EnrollManyOptions,
+  ): Promise<Enrolment[]>;
+
+  /** This and the next two give a result for each photo, in order. One that fails does not stop the rest. */
+  detectMany(photos: Inputs<Input>, options?: ManyOptions): AsyncGenerator<PhotoResult<Face>>;
+  embedMany(photos: Inputs<Input>, options?: ManyOptions): AsyncGenerator<PhotoResult<EmbeddedFace>>;
+  identifyMany(
+    gallery: Gallery,
+    photos: Inputs<Input>,
+    options?: ManyOptions & MatchOptions,
+  ): AsyncGenerator<PhotoResult<IdentifiedFace>>;
+
+  /** Groups the faces of an unlabelled album by person. */
+  cluster(photos: Inputs<Input>, options?: MatchOptions & TaskOptions): Promise<Clustering>;
+  /** Measures how far apart 10 or more people lie, for the `calibration` option or `gallery.setCalibration`. */
+  calibrate(people: Iterable<PersonPhotos<Input>>, options?: TaskOptions): Promise<CalibrationResult>;
+
+  /** Closes the engine. Galleries stay open. */
+  close(): Promise<void>;
+}
+
+export function createRecognizer<Input>(engine: Engine<Input>): Recognizer<Input> {
+  return {
+    engine,
+    detect: (...rest) => detect(engine, ...rest),
+    embed: (...rest) => embed(engine, ...rest),
+    identify: (...rest) => identify(engine, ...rest),
+    verify: (...rest) => verify(engine, ...rest),
+    enroll: (...rest) => enroll(engine, ...rest),
+    enrollMany: (...rest) => enrollMany(engine, ...rest),
+    detectMany: (...rest) => detectMany(engine, ...rest),
+    embedMany: (...rest) => embedMany(engine, ...rest),
+    identifyMany: (...rest) => identifyMany(engine, ...rest),
+    cluster: (...rest) => cluster(engine, ...rest),
+    calibrate: (...rest) => calibrate(engine, ...rest),
+    close: () => engine.close(),
+  };
+}
