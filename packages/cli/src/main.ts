@@ -1,25 +1,31 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../package.json";
 import { registerDoctorCommand } from "./commands/doctor";
+import { registerEmbedCommand } from "./commands/embed";
+import { registerEnrollCommand } from "./commands/enroll";
 import { registerGalleryCommands } from "./commands/gallery";
+import { registerIdentifyCommand } from "./commands/identify";
 import { registerNn4Commands } from "./commands/nn4";
 import { registerPairCommands } from "./commands/pairs";
-import { registerPhotoCommands } from "./commands/photos";
 import { registerPoseCommands } from "./commands/pose";
+import { registerVerifyCommand } from "./commands/verify";
 import { registerVideoCommands } from "./commands/video";
 import { CommandEnd, EXIT } from "./frame/action";
 import type { Commands } from "./frame/options";
 
 function createProgram(): Command {
   const program = new Command("rrnn")
-    .description("Face recognition on photos, folders and video. Nothing leaves this machine.")
+    .description("Face recognition on photos, folders and video.")
     .version(version)
     .option("--json", "print one line of JSON for each input, and nothing else")
     .option("--backend <name>", "where the networks run; `rrnn doctor` lists them (default: onnx, else wasm)")
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError("Add --help to see how to call it.")
     .exitOverride();
-  registerPhotoCommands(program);
+  registerEmbedCommand(program);
+  registerVerifyCommand(program);
+  registerEnrollCommand(program);
+  registerIdentifyCommand(program);
   registerGalleryCommands(program);
   const commands: Commands = {
     train: program.command("train").description("train a model on your own people"),

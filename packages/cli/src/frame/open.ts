@@ -13,12 +13,15 @@ type EngineOptions = Parameters<typeof Node.createEngine>[0];
 /** A backend on this thread, for training. */
 export async function openBackend({ backend }: GlobalFlags): Promise<Backend> {
   const { createBackend } = await import("@rrnn/node");
-  return createBackend(backend as Parameters<typeof createBackend>[0]);
+  return createBackend(backend);
 }
 
 export async function engineOptions(flags: RecognizerFlags): Promise<EngineOptions> {
-  const { backend, detector, embedder, head, search, workers } = flags;
-  return { backend, detector, embedder, head, search, workers } as EngineOptions;
+  const { parseDetectorSpec, parseEmbedderSpec } = await import("@rrnn/node");
+  const { backend, head, search, workers } = flags;
+  const detector = flags.detector === undefined ? undefined : parseDetectorSpec(flags.detector);
+  const embedder = flags.embedder === undefined ? undefined : parseEmbedderSpec(flags.embedder);
+  return { backend, detector, embedder, head, search, workers };
 }
 
 export async function openEngine(run: Run, flags: RecognizerFlags): Promise<NodeEngine> {

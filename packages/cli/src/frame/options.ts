@@ -24,6 +24,10 @@ export interface GalleryFlags {
   gallery: string;
 }
 
+export interface MatchFlags {
+  falseMatchRate?: number;
+}
+
 /** Makes a parser for an option that takes a number. `expected` completes "Expected ...". */
 export function numberWhere(isValid: (value: number) => boolean, expected: string): (text: string) => number {
   return (text) => {
@@ -41,8 +45,8 @@ export const fraction = numberWhere((value) => value > 0 && value < 1, "a number
 /** Adds the options that `openRecognizer` and `openEngine` read. Training a head has no use for `--head`. */
 export function withRecognizerOptions(command: Command, { head = true } = {}): Command {
   const options = [
-    new Option("--detector <file>", "your own face detector"),
-    new Option("--embedder <file>", "your own embedding network"),
+    new Option("--detector <model>", "your own detector, as yunet:FILE.onnx"),
+    new Option("--embedder <model>", "your own embedder: PRESET:FILE, a trained NN4, or a .json description"),
     ...(head ? [new Option("--head <file>", "a model made by `rrnn train pose` or `rrnn train embedding`")] : []),
     new Option("--search <kind>", "how turned faces are looked for (default: auto)").choices([
       "auto",
@@ -57,4 +61,8 @@ export function withRecognizerOptions(command: Command, { head = true } = {}): C
 
 export function withGalleryOption(command: Command): Command {
   return command.requiredOption("--gallery <file|url>", "a gallery file, or a postgres:// URL");
+}
+
+export function withMatchOption(command: Command): Command {
+  return command.option("--false-match-rate <share>", "the share of strangers that may be taken for a match", fraction);
 }

@@ -1,0 +1,94 @@
+import { RrnnError } from "@rrnn/core/errors";
+import type { PeopleList } from "@rrnn/node";
+import type { Enrolment } from "@rrnn/recognizer";
+import type { Command } from "commander";
+import { action } from "../frame/action";
+import { openGallery, openRecognizer } from "../frame/open";
+import { type GalleryFlags, type RecognizerFlags, withGalleryOption, withRecognizerOptions } from "../frame/options";
+import type { Run } from "../frame/run";
+import { columnWidth, countOf, printable } from "../frame/text";
+import { attempt } from "./photo-inputs";
+import { withVideoOptions } from "./video";
+import { enrollVideo } from "./video-inputs";
+
+interface EnrollFlags extends RecognizerFlags, GalleryFlags {
+  name?: string;
+}
+
+const NAME_HINT = "Give one folder with a subfolder for each person, or --name NAME and that person's photos.";
+
+async function findPeople(run: Run, paths: string[], name: string | undefined): Promise<PeopleList> {
+  const { listPeople, listPhotos } = await import("@rrnn/node");
+  if (name !== undefined) {
+    const { normalizeName } = await import("@rrnn/filter-match");
+    const normalized = normalizeName(name);
+    const { photos, videos, failures } = await listPhotos(paths, { signal: run.signal });
+    return { people: photos.length + videos.length > 0 ? [{ name: normalized, photos, videos }] : [], failures };
+  }
+  if (paths.length > 1) throw new RrnnError("INVALID_ARGUMENT", NAME_HINT);
+  const list = await listPeople(paths[0], { signal: run.signal }).catch((error: RrnnError) => {
+    if (error.code === "INVALID_ARGUMENT") throw new RrnnError(error.code, `${paths[0]} is a file. ${NAME_HINT}`);
+    if (error.code === "ABORTED") throw error;
+    return { people: [], failures: [{ file: paths[0], error }] };
+  });
+  if (list.people.length === 0 && list.failures.some(({ error }) => error.code === "INVALID_ARGUMENT")) {
+    throw new RrnnError("INVALID_ARGUMENT", `The photos in ${paths[0]} are not in subfolders. ${NAME_HINT}`);
+  }
+  return list;
+}
+
+function reportPhotos(run: Run, { name, photos }: Enrolment): void {
+  for (const { index: _index, file = "", error, ...outcome } of photos) {
+    if (error) run.fail(file, error, { name });
+    else run.record({ file, name, ...outcome });
+    if (outcome.unusual) run.note(printable(`warning: ${file} does not look like the other photos of ${name}.`));
+  }
+}
+
+async function enroll(run: Run, paths: string[], flags: EnrollFlags): Promise<void> {
+  const { people, failures } = await findPeople(run, paths, flags.name);
+  for (const { file, error } of failures) run.fail(file, error);
+  if (people.length === 0) {
+    if (run.failed) return;
+    throw new RrnnError("FILE_NOT_FOUND", `There are no photos in ${paths.join(", ")}.`);
+  }
+  // In this order, so that a wrong model or backend leaves no empty gallery behind.
+  const recognizer = await openRecognizer(run, flags);
+  const gallery = await openGallery(run, flags, { create: true });
+
+  const nameWidth = columnWidth(people.map(({ name }) => name));
+  const printRow = run.startTable(["Name", "Added", "Already there", "Refused"], [nameWidth]);
+  let total = 0;
+  const withPhotos = people.filter(({ photos }) => photos.length > 0).map(({ name, photos }) => ({ name, photos }));
+  await recognizer.enrollMany(gallery, withPhotos, {
+    signal: run.signal,
+    onProgress: run.onProgress,
+    onPerson(enrolment) {
+      const count = (status: string): number => enrolment.photos.filter((photo) => photo.status === status).length;
+      reportPhotos(run, enrolment);
+      printRow([enrolment.name, enrolment.added, count("duplicate"), count("refused")]);
+      total += enrolment.added;
+    },
+  });
+  for (const { name, videos } of people) {
+    for (const file of videos) {
+      const addVideo = async (): Promise<void> => {
+        const added = await enrollVideo({ run, recognizer, flags }, gallery, name, file);
+        run.record({ file, name, status: added > 0 ? "added" : "duplicate", added });
+        printRow([name, added, "", "", `from ${file}`]);
+        total += added;
+      };
+      await attempt(run, file, addVideo, { name });
+    }
+  }
+  run.print(`Added ${countOf(total, "face")}.`);
+}
+
+export function registerEnrollCommand(program: Command): void {
+  const command = program
+    .command("enroll")
+    .description("add people to a gallery, which is made if it does not exist")
+    .argument("<inputs...>", "a folder with a subfolder for each person; with --name, photos, folders and videos");
+  withGalleryOption(command).option("--name <name>", "the one person whom all of the inputs show");
+  withRecognizerOptions(withVideoOptions(command)).action(action(enroll));
+}

@@ -1,0 +1,66 @@
+import { mkdir } from "node:fs/promises";
+import { messageOf, RrnnError } from "@rrnn/core/errors";
+import type { IdentifiedFace } from "@rrnn/recognizer";
+import type { Command } from "commander";
+import { action } from "../frame/action";
+import { openGallery, openRecognizer } from "../frame/open";
+import {
+  type GalleryFlags,
+  type MatchFlags,
+  type RecognizerFlags,
+  withGalleryOption,
+  withMatchOption,
+  withRecognizerOptions,
+} from "../frame/options";
+import type { Run } from "../frame/run";
+import { columnWidth } from "../frame/text";
+import { filesOf, forEachInput, listInputs, startFaceTable } from "./photo-inputs";
+import { withVideoOptions } from "./video";
+import { identifyVideo } from "./video-inputs";
+
+interface IdentifyFlags extends RecognizerFlags, GalleryFlags, MatchFlags {
+  annotate?: string;
+}
+
+const STRANGER = "(unknown)";
+
+async function makeFolder(folder: string): Promise<void> {
+  await mkdir(folder, { recursive: true }).catch((cause) => {
+    throw new RrnnError("FILE_UNWRITABLE", `The folder ${folder} cannot be made: ${messageOf(cause)}`, { cause });
+  });
+}
+
+async function identify(run: Run, paths: string[], flags: IdentifyFlags): Promise<void> {
+  const { annotatedPaths, annotatePhoto } = await import("@rrnn/node");
+  const entries = await listInputs(run, paths, { videos: true });
+  const photos = filesOf(entries, "photo");
+  const gallery = await openGallery(run, flags);
+  const recognizer = await openRecognizer(run, flags);
+  if (flags.annotate !== undefined) await makeFolder(flags.annotate);
+  const targets = flags.annotate === undefined ? undefined : await annotatedPaths(entries, flags.annotate);
+
+  const names = run.json ? [] : (await gallery.list()).map(({ name }) => name);
+  const printFaces = startFaceTable<IdentifiedFace>(run, photos, [
+    { heading: "Name", width: columnWidth([STRANGER, ...names]), cell: ({ name }) => name ?? STRANGER },
+    { heading: "Distance", width: 8, cell: ({ distance }) => distance?.toFixed(3) ?? "" },
+  ]);
+  const options = { signal: run.signal, falseMatchRate: flags.falseMatchRate };
+  await forEachInput(run, entries, recognizer.identifyMany(gallery, photos, options), {
+    async photo(file, faces, index) {
+      const annotated = targets?.[index];
+      if (annotated) await annotatePhoto(file, faces, annotated);
+      run.record({ file, faces, annotated });
+      printFaces(file, faces);
+    },
+    video: (file, index) => identifyVideo({ run, recognizer, flags }, gallery, file, targets?.[index]),
+  });
+}
+
+export function registerIdentifyCommand(program: Command): void {
+  const command = program
+    .command("identify")
+    .description("name the people in photos and videos")
+    .argument("<photos|folders|videos...>");
+  withGalleryOption(command).option("--annotate <folder>", "write a copy of each input there, with boxes and names");
+  withRecognizerOptions(withVideoOptions(withMatchOption(command))).action(action(identify));
+}
