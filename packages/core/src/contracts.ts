@@ -3,3 +3,6 @@
 export type { Calibration, EmbeddingModel, FaceFeatures, Head } from "./shared/embedding";
 export type { Progress, TaskOptions } from "./shared/progress";
 export { createRandom, type Random } from "./shared/random";
+export { groupBy } from "./shared/group";
+export { createPacer, createQueue } from "./shared/pacing";
+export { euclidean, unitLength } from "./shared/vectors";

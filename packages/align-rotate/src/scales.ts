@@ -1,0 +1,64 @@
+// Which views cover a photo, so that every face from the smallest to one that fills the frame suits one of them.
+
+import type { Detector } from "./types";
+import type { View } from "./view";
+
+/** The smallest face that is looked for: this many pixels, or this share of the longer side if that is more. */
+const SMALLEST_FACE = { pixels: 24, share: 1 / 80 };
+/** Each scale answers for faces from the detector's smallest to this many times that. */
+const SCALE_RANGE = 4;
+/** Tiles overlap by this many smallest faces, so that most of any face at their scale lies in one of them. */
+const OVERLAP = 2.5;
+
+interface Size {
+  width: number;
+  height: number;
+}
+
+export function viewSizesOf({ viewSize, smallViewSizes = [] }: Detector): number[] {
+  return [...smallViewSizes, viewSize].sort((a, b) => a - b);
+}
+
+function tileCount(extent: number, size: number, overlap: number): number {
+  return Math.max(1, Math.ceil((extent - overlap) / (size - overlap) - 1e-6));
+}
+
+/** Evenly spread centres of `count` tiles of side `span`. A lone tile is centred. */
+function tileCentres(extent: number, span: number, count: number): number[] {
+  if (count === 1) return [extent / 2];
+  return Array.from({ length: count }, (_, index) => span / 2 + (index * (extent - span)) / (count - 1));
+}
+
+/** Covers the photo with the fewest view pixels, at `step` photo pixels for each of them. */
+export function tilesAt({ width, height }: Size, step: number, detector: Detector): View[] {
+  const overlap = OVERLAP * detector.smallestFace;
+  const plans = viewSizesOf(detector)
+    .filter((size) => size > overlap || size === detector.viewSize)
+    .map((size) => {
+      const [across, down] = [width, height].map((side) => tileCount(side / step, size, Math.min(overlap, size / 2)));
+      return { size, across, down, cost: across * down * size * size };
+    });
+  const { size, across, down } = plans.reduce((best, plan) => (plan.cost <= best.cost ? plan : best));
+  const span = size * step;
+  return tileCentres(height, span, down).flatMap((y) =>
+    tileCentres(width, span, across).map((x) => ({ centre: { x, y }, span, roll: 0, size })),
+  );
+}
+
+/** Photo pixels for each view pixel at every scale, finest first. */
+export function scaleSteps({ width, height }: Size, { smallestFace }: Detector, wanted?: number): number[] {
+  const longer = Math.max(width, height);
+  const finest = (wanted ?? Math.max(SMALLEST_FACE.pixels, SMALLEST_FACE.share * longer)) / smallestFace;
+  const coarsest = longer / (SCALE_RANGE * smallestFace);
+  if (coarsest <= finest) return [coarsest];
+  const gaps = Math.ceil(Math.log(coarsest / finest) / Math.log(SCALE_RANGE + 0.5));
+  return Array.from({ length: gaps + 1 }, (_, level) => finest * (coarsest / finest) ** (level / gaps));
+}
+
+/** One view of the whole photo turned by `roll`, at `step` photo pixels a view pixel if the detector has room. */
+export function wholeView({ width, height }: Size, roll: number, step: number, detector: Detector): View {
+  const [cos, sin] = [Math.cos, Math.sin].map((ratio) => Math.abs(ratio((roll * Math.PI) / 180)));
+  const extent = Math.max(cos * width + sin * height, sin * width + cos * height);
+  const size = viewSizesOf(detector).find((side) => side * step >= extent - 1e-6) ?? detector.viewSize;
+  return { centre: { x: width / 2, y: height / 2 }, span: extent, roll, size };
+}

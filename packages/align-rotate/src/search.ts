@@ -1,0 +1,105 @@
+// Finds every face in a photo: a few detector passes propose, and a closer look at each proposal decides.
+
+import { RrnnError } from "@rrnn/core/errors";
+import { examine, type FaceFinders, type Hypothesis, toFace, weigh } from "./examine";
+import { turnUntilFound } from "./paper-search";
+import type { Picture } from "./picture";
+import { scaleSteps, tilesAt, wholeView } from "./scales";
+import { coincide, type Guess, type Sighting, sight } from "./sighting";
+import type { Face } from "./types";
+import { distanceBetween, meanPoint, pointsOf, type View } from "./view";
+
+const SEARCH_MODES = ["auto", "upright", "paper"] as const;
+
+/** `auto` finds faces at any angle, `upright` assumes that none is turned far, and `paper` is FaceFilter's search. */
+export type SearchMode = (typeof SEARCH_MODES)[number];
+
+export interface SearchOptions extends FaceFinders {
+  /** Default: auto. */
+  search?: SearchMode;
+  /** The width of the smallest face to look for, in pixels. Default: 1/80 of the longer side, and at least 24. */
+  smallestFace?: number;
+}
+
+const LEAST_FACE = 8;
+const AS_SEEN = [0];
+const EVERY_WAY = [0, 180, 90, 270];
+/** Faces at any angle are looked for down to this share of the longer side. */
+const SMALLEST_TURNED = 1 / 12;
+/** A turned face needs more pixels than an upright one to be noticed. */
+const TURNED_FACE_SCALE = 4 / 3;
+/** A photo with a face wider than this share of its longer side is a portrait, and gets no turned pass. */
+const PORTRAIT = 1 / 3;
+/** A face's width, in distances from its eyes to its mouth. */
+const WIDTH_BY_LANDMARKS = 2.5;
+
+export function checkSearchMode(search: string | undefined): void {
+  if (search === undefined || SEARCH_MODES.includes(search as SearchMode)) return;
+  throw new RrnnError("INVALID_ARGUMENT", `"search" is one of ${SEARCH_MODES.join(", ")}, not "${search}".`);
+}
+
+async function searchViews(picture: Picture, finders: SearchOptions): Promise<Hypothesis[]> {
+  const { detector, search, smallestFace } = finders;
+  const anyAngle = search !== "upright";
+  const longer = Math.max(picture.width, picture.height);
+  const examined: Guess[] = [];
+  let faces: Hypothesis[] = [];
+
+  const consider = async (guess: Guess): Promise<void> => {
+    const alike = (other: Guess): boolean =>
+      coincide(other, guess) && Math.max(other.width / guess.width, guess.width / other.width) < 1.6;
+    // Part of a known face needs no look, but a box around one may be a larger face that it was a part of.
+    if (faces.some((face) => coincide(face, guess) && guess.width < 1.6 * face.width) || examined.some(alike)) return;
+    examined.push(guess);
+    const mayBeTurned = anyAngle && guess.width > 0.7 * SMALLEST_TURNED * longer;
+    const found = await examine(picture, guess, mayBeTurned ? EVERY_WAY : AS_SEEN, finders);
+    if (!found || faces.some((face) => coincide(face, found) && face.evidence >= found.evidence)) return;
+    faces = [...faces.filter((face) => !coincide(face, found)), found];
+  };
+  const pass = async (views: readonly View[]): Promise<void> => {
+    const proposals: Sighting[] = [];
+    for (const view of views) proposals.push(...(await sight(picture, view, detector)));
+    for (const proposal of proposals.sort((a, b) => b.score - a.score)) await consider(proposal);
+  };
+
+  const steps = scaleSteps(picture, detector, smallestFace);
+  await pass(steps.flatMap((step) => tilesAt(picture, step, detector)));
+  const turnedStep = Math.max(steps[0], (SMALLEST_TURNED * longer) / (TURNED_FACE_SCALE * detector.smallestFace));
+  const turned = (roll: number): View => wholeView(picture, roll, turnedStep, detector);
+  if (anyAngle && !faces.some(({ width }) => width > PORTRAIT * longer)) await pass([turned(180)]);
+  if (anyAngle && faces.length === 0) await pass([turned(90), turned(270)]);
+  if (faces.length === 0) {
+    // A tight crop shows too little around the face for any pass to propose it.
+    examined.length = 0;
+    const centre = { x: picture.width / 2, y: picture.height / 2 };
+    await consider({ centre, width: 0.8 * Math.min(picture.width, picture.height), roll: 0 });
+  }
+  return faces;
+}
+
+/** Each face once, in the photo's own coordinates. */
+export async function findFaces(picture: Picture, finders: SearchOptions): Promise<Face[]> {
+  const { search, smallestFace = LEAST_FACE } = finders;
+  checkSearchMode(search);
+  if (!(smallestFace >= LEAST_FACE)) {
+    throw new RrnnError("INVALID_ARGUMENT", `"smallestFace" is at least ${LEAST_FACE} pixels, not ${smallestFace}.`);
+  }
+  if (search !== "paper") return (await searchViews(picture, finders)).map((face) => toFace(picture, face));
+  const faces: Face[] = [];
+  for (const seen of (await turnUntilFound(picture, finders.detector)).sightings) {
+    faces.push(toFace(picture, await weigh(picture, seen, finders.landmarker)));
+  }
+  return faces;
+}
+
+/** Finds a face again near where it was in an earlier frame, or gives null. */
+export async function followFace(picture: Picture, previous: Face, finders: FaceFinders): Promise<Face | null> {
+  const { leftEye, rightEye, leftMouth, rightMouth } = previous.landmarks;
+  const guess = {
+    centre: meanPoint(...pointsOf(previous.landmarks)),
+    width: WIDTH_BY_LANDMARKS * distanceBetween(meanPoint(leftEye, rightEye), meanPoint(leftMouth, rightMouth)),
+    roll: previous.roll,
+  };
+  const found = await examine(picture, guess, AS_SEEN, finders);
+  return found ? toFace(picture, found) : null;
+}

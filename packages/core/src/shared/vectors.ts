@@ -1,0 +1,23 @@
+import { RrnnError } from "../errors";
+
+export function euclidean(a: ArrayLike<number>, b: ArrayLike<number>): number {
+  if (a.length !== b.length) {
+    throw new RrnnError("INVALID_VECTOR", `Cannot compare vectors of ${a.length} and ${b.length} values.`);
+  }
+  let sum = 0;
+  for (let index = 0; index < a.length; index++) {
+    const gap = a[index] - b[index];
+    sum += gap * gap;
+  }
+  return Math.sqrt(sum);
+}
+
+/** A copy with length 1. A vector of zeros stays as it is. */
+export function unitLength(vector: Float32Array): Float32Array {
+  let squares = 0;
+  for (let index = 0; index < vector.length; index++) squares += vector[index] * vector[index];
+  const scale = squares > 0 ? 1 / Math.sqrt(squares) : 0;
+  const unit = new Float32Array(vector.length);
+  for (let index = 0; index < vector.length; index++) unit[index] = vector[index] * scale;
+  return unit;
+}

@@ -1,0 +1,9 @@
+import type { Face, Picture } from "@rrnn/align-rotate";
+import type { EmbeddingModel } from "@rrnn/core/contracts";
+
+/** Turns faces into base vectors. Implement it to bring your own network; `alignFace` makes the crops. */
+export interface Embedder extends EmbeddingModel {
+  /** One vector of `dimensions` values for each face, in order. */
+  embed(picture: Picture, faces: readonly Face[]): Promise<Float32Array[]>;
+  dispose?(): Promise<void>;
+}

@@ -1,0 +1,4 @@
+export { loadPretrainedDetector } from "./detector";
+export { loadPretrainedEmbedder } from "./embedder";
+export { loadPretrainedLandmarker } from "./landmarker";
+export { type ModelSource, weightUrls } from "./weights";

@@ -1,0 +1,113 @@
+// Runs a list of layers as tfjs ops, on any backend.
+
+import type { Image } from "@rrnn/align-rotate";
+import type { Backend, Program, TensorData, Tensors } from "@rrnn/core";
+import * as tf from "@tensorflow/tfjs-core";
+import type { Layer, NetworkFile, Padding } from "./network-file";
+
+/** Channel `c` of a network's input is `(pixel[order[c]] - mean[c]) * scale`. */
+export interface PixelConvention {
+  order: readonly [number, number, number];
+  mean: readonly [number, number, number];
+  scale: number;
+}
+
+export interface Network {
+  /** Every network here is convolutional throughout, so it takes square RGB images of any suitable size. */
+  run(image: Image): Promise<Record<string, TensorData>>;
+  dispose(): Promise<void>;
+}
+
+function scaleChannels(values: Float32Array, scale: Float32Array): void {
+  const channels = scale.length;
+  for (let start = 0; start < values.length; start += channels) {
+    for (let channel = 0; channel < channels; channel++) values[start + channel] *= scale[channel];
+  }
+}
+
+function constantsOf({ layers, read }: NetworkFile): Record<string, TensorData> {
+  const constants: Record<string, TensorData> = {};
+  layers.forEach((layer, index) => {
+    if (layer.op === "prelu") constants[`slope${index}`] = { shape: layer.slope.shape, data: read(layer.slope) };
+    if (layer.op !== "conv" && layer.op !== "depthwise") return;
+    const filter = read(layer.filter);
+    if (layer.scale) scaleChannels(filter, read(layer.scale));
+    constants[`filter${index}`] = { shape: layer.filter.shape, data: filter };
+    if (layer.bias) constants[`bias${index}`] = { shape: layer.bias.shape, data: read(layer.bias) };
+  });
+  return constants;
+}
+
+function padOf(padding: Padding): "same" | "valid" | tf.backend_util.ExplicitPadding {
+  return typeof padding === "string" ? padding : [[0, 0], padding, padding, [0, 0]];
+}
+
+function applyLayer(layer: Layer, index: number, values: tf.Tensor4D[], weights: Tensors): tf.Tensor4D {
+  const x = values[layer.from];
+  switch (layer.op) {
+    case "conv":
+    case "depthwise":
+      return (layer.op === "conv" ? tf.fused.conv2d : tf.fused.depthwiseConv2d)({
+        x,
+        filter: weights[`filter${index}`] as tf.Tensor4D,
+        bias: weights[`bias${index}`],
+        strides: layer.stride,
+        pad: padOf(layer.padding),
+        activation: layer.activation,
+      });
+    case "maxPool":
+    case "avgPool":
+      return tf[layer.op](x, layer.size, layer.stride, padOf(layer.padding));
+    case "add":
+      return tf.add(x, values[layer.other]);
+    case "relu":
+      return tf.relu(x);
+    case "prelu":
+      return tf.prelu(x, weights[`slope${index}`] as tf.Tensor4D);
+    case "pad":
+      return tf.pad(x, [[0, 0], ...layer.after.map((zeros): [number, number] => [0, zeros])]);
+    case "double":
+      return tf.image.resizeBilinear(x, [2 * x.shape[1], 2 * x.shape[2]], false, true);
+    case "mean":
+      return tf.avgPool(x, [x.shape[1], x.shape[2]], 1, "valid");
+  }
+}
+
+function toInput({ data }: Image, { order, mean, scale }: PixelConvention): Float32Array {
+  const input = new Float32Array(data.length);
+  const [first, second, third] = order;
+  const [firstMean, secondMean, thirdMean] = mean;
+  for (let at = 0; at < data.length; at += 3) {
+    input[at] = (data[at + first] - firstMean) * scale;
+    input[at + 1] = (data[at + second] - secondMean) * scale;
+    input[at + 2] = (data[at + third] - thirdMean) * scale;
+  }
+  return input;
+}
+
+/** Compiles the network for each size that it meets. */
+export function createNetwork(name: string, file: NetworkFile, pixels: PixelConvention, backend: Backend): Network {
+  const programs = new Map<number, Promise<Program>>();
+  const compile = (size: number): Promise<Program> =>
+    backend.compile({
+      name,
+      inputs: { image: { shape: [1, size, size, 3] } },
+      constants: constantsOf(file),
+      step({ image }, weights) {
+        const values = [image as tf.Tensor4D];
+        for (const [index, layer] of file.layers.entries()) values.push(applyLayer(layer, index, values, weights));
+        return { outputs: Object.fromEntries(Object.entries(file.outputs).map(([key, at]) => [key, values[at]])) };
+      },
+    });
+  return {
+    async run(image) {
+      const program = programs.get(image.width) ?? compile(image.width);
+      programs.set(image.width, program);
+      return (await program).run({ image: toInput(image, pixels) });
+    },
+    async dispose() {
+      await Promise.allSettled([...programs.values()].map(async (program) => (await program).dispose()));
+      programs.clear();
+    },
+  };
+}

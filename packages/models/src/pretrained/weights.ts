@@ -1,0 +1,52 @@
+// The weight files that ship in this package, and loading them with a check.
+
+import type { Backend } from "@rrnn/core";
+import { isRrnnError, messageOf, RrnnError } from "@rrnn/core/errors";
+import { WEIGHT_HASHES } from "./hashes";
+import { createNetwork, type Network, type PixelConvention } from "./network";
+import { parseNetworkFile } from "./network-file";
+
+export type WeightName = keyof typeof WEIGHT_HASHES;
+
+/** Where the pretrained parts run, and how this platform reads a file of this package. */
+export interface ModelSource {
+  backend: Backend;
+  read(file: URL): Promise<Uint8Array>;
+}
+
+/** Each URL is spelled out, because that is how bundlers find the files. */
+export function weightUrls(): Record<WeightName, URL> {
+  return {
+    blazeface: new URL("./weights/blazeface.bin", import.meta.url),
+    facemesh: new URL("./weights/facemesh.bin", import.meta.url),
+    faceres: new URL("./weights/faceres.bin", import.meta.url),
+    resnet29: new URL("./weights/resnet29.bin", import.meta.url),
+  };
+}
+
+export async function sha256(bytes: Uint8Array): Promise<string> {
+  const digest = await crypto.subtle.digest("SHA-256", bytes as Uint8Array<ArrayBuffer>);
+  return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+async function readWeights(name: WeightName, { read }: ModelSource): Promise<Uint8Array> {
+  const url = weightUrls()[name];
+  const expected = WEIGHT_HASHES[name];
+  const bytes = await read(url).catch((cause: unknown) => {
+    if (isRrnnError(cause)) throw cause;
+    throw new RrnnError("MODEL_UNAVAILABLE", `${url} could not be read (${messageOf(cause)}).`, { cause });
+  });
+  if (bytes.length !== expected.bytes) {
+    const advice = "It was cut short or replaced: reinstall @rrnn/models, or check what serves it.";
+    throw new RrnnError("MODEL_DAMAGED", `${url} has ${bytes.length} bytes, not ${expected.bytes}. ${advice}`);
+  }
+  // Browsers have no hashing on pages served over plain HTTP, where the length has to do.
+  if (globalThis.crypto?.subtle && (await sha256(bytes)) !== expected.sha256) {
+    throw new RrnnError("MODEL_DAMAGED", `${url} does not have the expected SHA-256. Reinstall @rrnn/models.`);
+  }
+  return bytes;
+}
+
+export async function loadNetwork(name: WeightName, pixels: PixelConvention, source: ModelSource): Promise<Network> {
+  return createNetwork(name, parseNetworkFile(await readWeights(name, source)), pixels, source.backend);
+}

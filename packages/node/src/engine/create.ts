@@ -1,0 +1,67 @@
+import { availableParallelism, totalmem } from "node:os";
+import {
+  callPipeline,
+  createHostedEngine,
+  type Engine,
+  type PipelineHost,
+  type Recognizer,
+  createRecognizer as recognizerOn,
+} from "@rrnn/recognizer";
+import type { PhotoInput } from "../photos/index";
+import { checkEngineOptions, type EngineOptions, isPortable } from "./options";
+import { WorkerPool } from "./pool";
+
+/** Our networks are too small to gain from more threads than this on one photo. */
+const MOST_THREADS_A_PHOTO = 4;
+/** What a worker needs at most, for its networks and one large photo. */
+const WORKER_BYTES = 600e6;
+
+let toldOfFallback = false;
+
+function tellOfFallback(): void {
+  if (toldOfFallback) return;
+  toldOfFallback = true;
+  process.emitWarning("ONNX Runtime did not load, so the slower wasm backend is in use. `rrnn doctor` says why.", {
+    code: "RRNN_WASM_FALLBACK",
+  });
+}
+
+function defaultWorkers(): number {
+  const memory = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+  return Math.max(1, Math.min(availableParallelism(), Math.floor(memory / WORKER_BYTES)));
+}
+
+async function startHost(options: EngineOptions): Promise<Omit<PipelineHost<PhotoInput>, "label">> {
+  const size = options.workers ?? (isPortable(options) ? defaultWorkers() : 0);
+  const soloThreads = Math.min(options.workers || availableParallelism(), MOST_THREADS_A_PHOTO);
+  if (size === 0) {
+    const { loadPipeline } = await import("./load");
+    const { pipeline, dispose } = await loadPipeline(options, soloThreads);
+    // Two calls at once let one photo decode while another is computed.
+    return { concurrency: 2, dispatch: (call) => callPipeline(pipeline, call), dispose };
+  }
+  const onBackend = (name: string): void => {
+    if (name === "wasm" && options.backend === undefined) tellOfFallback();
+  };
+  const pool = new WorkerPool(options, { size, soloThreads, onBackend });
+  return {
+    concurrency: 2 * size,
+    dispatch: (call, signal) => pool.dispatch(call, signal),
+    dispose: () => pool.dispose(),
+  };
+}
+
+async function startEngine(caller: string, options: EngineOptions): Promise<Engine<PhotoInput>> {
+  checkEngineOptions(caller, options);
+  const label = (input: PhotoInput): string | undefined => (typeof input === "string" ? input : undefined);
+  return createHostedEngine({ ...(await startHost(options)), label });
+}
+
+/** The part of a recognizer that works on pixels, for those who want features and no gallery. */
+export function createEngine(options: EngineOptions = {}): Promise<Engine<PhotoInput>> {
+  return startEngine("createEngine", options);
+}
+
+export async function createRecognizer(options: EngineOptions = {}): Promise<Recognizer<PhotoInput>> {
+  return recognizerOn(await startEngine("createRecognizer", options));
+}

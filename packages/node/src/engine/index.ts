@@ -1,0 +1,2 @@
+export { createEngine, createRecognizer } from "./create";
+export type { EngineOptions } from "./options";

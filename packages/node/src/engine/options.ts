@@ -1,0 +1,47 @@
+import { checkSearchMode, type Detector, type SearchMode } from "@rrnn/align-rotate";
+import type { Backend } from "@rrnn/core";
+import type { Head } from "@rrnn/core/contracts";
+import { checkOptionNames, RrnnError } from "@rrnn/core/errors";
+import type { Embedder } from "@rrnn/models";
+import type { BackendName } from "../backends/index";
+import type { DetectorSpec, EmbedderSpec } from "../own/index";
+
+/** A backend, detector, embedder or head that is given as an object runs on the calling thread. */
+export interface EngineOptions {
+  /** Default: ONNX Runtime, or WASM where that is not installed. */
+  backend?: BackendName | (string & {}) | Backend;
+  detector?: DetectorSpec | Detector;
+  embedder?: EmbedderSpec | Embedder;
+  /** A trained model's file, in place of the embedder's own head. */
+  head?: string | Head;
+  /** Default: auto. */
+  search?: SearchMode;
+  /** The most worker threads to start; 0 computes on the calling thread. Default: one a core. */
+  workers?: number;
+}
+
+export function checkEngineOptions(caller: string, options: EngineOptions): void {
+  checkOptionNames(caller, options, ["backend", "detector", "embedder", "head", "search", "workers"]);
+  checkSearchMode(options.search);
+  const { workers = 0 } = options;
+  if (!Number.isInteger(workers) || workers < 0) {
+    throw new RrnnError("INVALID_ARGUMENT", `"workers" is a whole number, not ${workers}.`);
+  }
+  if (workers > 0 && !isPortable(options)) {
+    throw new RrnnError(
+      "INVALID_ARGUMENT",
+      'A backend or model that is given as an object cannot go to a worker. Leave out "workers", or name a file.',
+    );
+  }
+}
+
+/** Whether the options are plain data, which a worker can be sent. */
+export function isPortable({ backend, detector, embedder, head }: EngineOptions): boolean {
+  const hasCode = (part: object | undefined, method: string): boolean => typeof part === "object" && method in part;
+  return (
+    typeof backend !== "object" &&
+    typeof head !== "object" &&
+    !hasCode(detector, "detect") &&
+    !hasCode(embedder, "embed")
+  );
+}

@@ -1,0 +1,116 @@
+// Worker threads that start as the backlog grows, and never keep an idle process alive.
+
+import { Worker } from "node:worker_threads";
+import { messageOf, RrnnError, throwIfAborted } from "@rrnn/core/errors";
+import { fromReply, type PipelineCall } from "@rrnn/recognizer";
+import type { Job, JobResult } from "./messages";
+import type { EngineOptions } from "./options";
+
+export interface PoolOptions {
+  size: number;
+  /** How many cores a call may use when nothing else is waiting. */
+  soloThreads: number;
+  /** Told which backend the workers started, after each call. */
+  onBackend(name: string): void;
+}
+
+interface Task {
+  call: PipelineCall;
+  signal?: AbortSignal;
+  resolve(result: JobResult): void;
+  reject(error: unknown): void;
+}
+
+interface Member {
+  worker: Worker;
+  task?: Task;
+}
+
+export class WorkerPool {
+  readonly #engineOptions: EngineOptions;
+  readonly #options: PoolOptions;
+  #members: Member[] = [];
+  #queue: Task[] = [];
+  #scheduled = false;
+
+  constructor(engineOptions: EngineOptions, options: PoolOptions) {
+    this.#engineOptions = engineOptions;
+    this.#options = options;
+  }
+
+  async dispatch(call: PipelineCall, signal?: AbortSignal): Promise<unknown> {
+    const { reply, backend } = await new Promise<JobResult>((resolve, reject) => {
+      this.#queue.push({ call, signal, resolve, reject });
+      this.#schedule();
+    });
+    if (backend) this.#options.onBackend(backend);
+    return fromReply(reply);
+  }
+
+  async dispose(): Promise<void> {
+    await Promise.all(this.#members.splice(0).map(({ worker }) => worker.terminate()));
+  }
+
+  // Waiting a turn lets a batch queue up, so that its first photo is not taken for a lone one.
+  #schedule(): void {
+    if (this.#scheduled) return;
+    this.#scheduled = true;
+    setImmediate(() => {
+      this.#scheduled = false;
+      this.#assign();
+    });
+  }
+
+  #assign(): void {
+    const { size, soloThreads } = this.#options;
+    // Two photos are done sooner in turn on every core than by starting a second worker.
+    const solo = this.#queue.length <= (this.#members.length > 1 ? 1 : 2) && this.#members.every(({ task }) => !task);
+    while (this.#queue.length > 0) {
+      const mayGrow = this.#members.length < Math.min(size, this.#members.length === 0 ? 1 : this.#queue.length);
+      const member = this.#members.find(({ task }) => !task) ?? (mayGrow ? this.#spawn() : undefined);
+      if (!member) return;
+      const task = this.#queue.shift() as Task;
+      try {
+        throwIfAborted(task.signal);
+        this.#send(member, task, solo ? soloThreads : 1);
+      } catch (error) {
+        task.reject(error);
+      }
+    }
+  }
+
+  #send(member: Member, task: Task, threads: number): void {
+    try {
+      member.worker.postMessage({ call: task.call, threads } satisfies Job);
+    } catch (cause) {
+      throw new RrnnError("INVALID_ARGUMENT", "A photo is a path, a Uint8Array of a file, or plain pixels.", { cause });
+    }
+    member.task = task;
+    member.worker.ref();
+  }
+
+  #spawn(): Member {
+    // The app's own flags, such as --eval or a loader, are not meant for our entry file.
+    const worker = new Worker(new URL("./worker.js", import.meta.url), {
+      workerData: this.#engineOptions,
+      execArgv: [],
+    });
+    const member: Member = { worker };
+    const lose = (cause: unknown): void => {
+      this.#members = this.#members.filter((other) => other !== member);
+      member.task?.reject(new RrnnError("WORKER_FAILED", `A worker thread stopped: ${messageOf(cause)}`, { cause }));
+      this.#schedule();
+    };
+    worker.on("message", (result: JobResult) => {
+      member.task?.resolve(result);
+      member.task = undefined;
+      worker.unref();
+      this.#schedule();
+    });
+    worker.on("error", lose);
+    worker.on("exit", (code) => lose(`exit code ${code}`));
+    worker.unref();
+    this.#members.push(member);
+    return member;
+  }
+}

@@ -1,0 +1,6 @@
+export * from "./backends/index";
+export * from "./engine/index";
+export * from "./gallery/index";
+export * from "./own/index";
+export * from "./photos/index";
+export * from "./video/index";

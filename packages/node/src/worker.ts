@@ -1,0 +1,23 @@
+// The entry of each thread in the pool. It runs one job at a time.
+
+import { parentPort, workerData } from "node:worker_threads";
+import { callPipeline, toReply } from "@rrnn/recognizer";
+import { type LoadedPipeline, loadPipeline } from "./engine/load";
+import type { Job, JobResult } from "./engine/messages";
+
+// A session's thread count is fixed, so a worker keeps a pipeline for each count that it is asked for.
+const pipelines = new Map<number, LoadedPipeline>();
+let backend: string | undefined;
+
+async function run({ call, threads }: Job): Promise<unknown> {
+  const cores = backend === undefined || backend === "onnx" ? threads : [...pipelines.keys()][0];
+  const loaded = pipelines.get(cores) ?? (await loadPipeline(workerData, cores));
+  pipelines.set(cores, loaded);
+  backend = loaded.backend.name;
+  return callPipeline(loaded.pipeline, call);
+}
+
+parentPort?.on("message", async (job: Job) => {
+  const reply = await toReply(() => run(job));
+  parentPort?.postMessage({ reply, backend } satisfies JobResult);
+});

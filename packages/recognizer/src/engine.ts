@@ -1,0 +1,49 @@
+import type { Alignment, Face, Image, SearchMode } from "@rrnn/align-rotate";
+import type { EmbeddingModel } from "@rrnn/core/contracts";
+
+/**
+ * Which faces of a photo are wanted. `central` is the one nearest the centre, as benchmarks mean it, and fails with
+ * NO_FACE. `subject` is the one that the photo is clearly of, and fails with NO_FACE or NO_CLEAR_SUBJECT.
+ */
+export type Selection = "all" | "central" | "subject";
+
+export interface FaceRequest {
+  /** Default: all, largest first. */
+  select?: Selection;
+  /** Overrides the engine's search for this call. */
+  search?: SearchMode;
+  /** The width of the smallest face to look for, in pixels. A larger one makes the search cheaper. */
+  smallestFace?: number;
+  signal?: AbortSignal;
+}
+
+export interface DescribedFace extends Face {
+  /** The base vector, which galleries store. */
+  vector: Float32Array;
+  /** The vector after the model's head, which is matched. */
+  embedding: Float32Array;
+}
+
+export interface CroppedFace extends Face {
+  crop: Image;
+}
+
+/** Everything that touches pixels. A platform supplies one, on the calling thread or in workers. */
+export interface Engine<Input> {
+  readonly model: EmbeddingModel;
+  /** Names the detector and the search, which shape a face's features as much as the embedder does. */
+  readonly pipelineId: string;
+  /** How many overlapping calls keep it busy. */
+  readonly concurrency: number;
+  /** How results and errors refer to an input: its path or file name, when it has one. */
+  label(input: Input): string | undefined;
+  detect(input: Input, request?: FaceRequest): Promise<Face[]>;
+  describe(input: Input, request?: FaceRequest): Promise<DescribedFace[]>;
+  crop(input: Input, alignment: Alignment, request?: FaceRequest): Promise<CroppedFace[]>;
+  /** Finds each face again near where it was, far more cheaply than `detect`. Null for one that is gone. */
+  follow(image: Image, previous: readonly Face[]): Promise<(Face | null)[]>;
+  /** Describes faces that were already found in this image. */
+  embedFaces(image: Image, faces: readonly Face[]): Promise<DescribedFace[]>;
+  /** Lets running calls finish, then frees everything. Later calls fail with CLOSED. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,140 @@
+// The work on pixels, as calls whose arguments and results are plain data, so that they can run in any thread.
+
+import {
+  type Alignment,
+  alignFace,
+  cutToFrame,
+  type Detector,
+  type Face,
+  findFaces,
+  followFace,
+  type Image,
+  type Landmarker,
+  Picture,
+  type SearchMode,
+  scaleFace,
+} from "@rrnn/align-rotate";
+import type { Calibration, EmbeddingModel, FaceFeatures, Head } from "@rrnn/core/contracts";
+import { RrnnError } from "@rrnn/core/errors";
+import type { Embedder } from "@rrnn/models";
+import type { CroppedFace, DescribedFace, Selection } from "../engine";
+import { selectFaces } from "./selection";
+
+export interface DecodedPhoto {
+  /** Upright. It may be a reduction of a very large photo. */
+  image: Image;
+  /** As the photo is displayed. */
+  width: number;
+  height: number;
+}
+
+export interface PipelineParts<Input> {
+  decode(input: Input): Promise<DecodedPhoto>;
+  detector: Detector;
+  /** Without one, the detector's own landmarks are used. */
+  landmarker?: Landmarker;
+  embedder: Embedder;
+  /** Replaces the embedder's own head and calibration. */
+  head?: { head: Head; calibration?: Calibration };
+  search?: SearchMode;
+}
+
+export interface PipelineRequest {
+  select?: Selection;
+  search?: SearchMode;
+  smallestFace?: number;
+  label?: string;
+}
+
+export interface PipelineInfo {
+  pipelineId: string;
+  model: Omit<EmbeddingModel, "head"> & { head?: Omit<Head, "apply"> };
+}
+
+export interface Pipeline<Input> {
+  info(): Promise<PipelineInfo>;
+  detect(input: Input, request: PipelineRequest): Promise<Face[]>;
+  describe(input: Input, request: PipelineRequest): Promise<DescribedFace[]>;
+  crop(input: Input, alignment: Alignment, request: PipelineRequest): Promise<CroppedFace[]>;
+  follow(image: Image, previous: readonly Face[]): Promise<(Face | null)[]>;
+  embedFaces(image: Image, faces: readonly Face[]): Promise<DescribedFace[]>;
+  applyHead(faces: readonly FaceFeatures[]): Promise<Float32Array[]>;
+}
+
+/** Goes up when a change to the search or to alignment makes cached features stale. */
+const SEARCH_REVISION = 1;
+
+function checkVectors(source: { id: string; dimensions: number }, vectors: Float32Array[], count: number): void {
+  const misfit = vectors.find((vector) => vector.length !== source.dimensions);
+  if (vectors.length !== count || misfit) {
+    const got = `${vectors.length} x ${(misfit ?? vectors[0])?.length ?? 0}`;
+    throw new RrnnError("SHAPE_MISMATCH", `"${source.id}" gave ${got} values, not ${count} x ${source.dimensions}.`);
+  }
+  if (!vectors.every((vector) => vector.every(Number.isFinite))) {
+    throw new RrnnError("INVALID_VECTOR", `"${source.id}" gave a value that is not finite.`);
+  }
+}
+
+export function createPipeline<Input>(parts: PipelineParts<Input>): Pipeline<Input> {
+  const { detector, landmarker, embedder, search: defaultSearch = "auto" } = parts;
+  const { head, calibration } = parts.head ?? embedder;
+
+  const applyHead = async (faces: readonly FaceFeatures[]): Promise<Float32Array[]> => {
+    if (!head) return faces.map(({ vector }) => vector);
+    const embeddings = await head.apply(faces);
+    checkVectors(head, embeddings, faces.length);
+    return embeddings;
+  };
+
+  const describeFaces = async (picture: Picture, faces: readonly Face[]): Promise<DescribedFace[]> => {
+    if (faces.length === 0) return [];
+    const vectors = await embedder.embed(picture, faces);
+    checkVectors(embedder, vectors, faces.length);
+    const features = faces.map((face, index) => ({ ...face, vector: vectors[index] }));
+    const embeddings = await applyHead(features);
+    return features.map((face, index) => ({ ...face, embedding: embeddings[index] }));
+  };
+
+  const withFaces = async <Result extends Face>(
+    input: Input,
+    { select = "all", search = defaultSearch, smallestFace, label }: PipelineRequest,
+    finish: (picture: Picture, faces: Face[]) => Promise<Result[]> | Result[],
+  ): Promise<Result[]> => {
+    const { image, width } = await parts.decode(input);
+    const picture = new Picture(image);
+    const reduction = width / image.width;
+    const smallest = smallestFace && smallestFace / reduction;
+    const found = await findFaces(picture, { detector, landmarker, search, smallestFace: smallest });
+    const results = await finish(picture, selectFaces(found, picture, select, label));
+    return results.map((face) => scaleFace(cutToFrame(face, picture), reduction));
+  };
+
+  return {
+    info: async () => ({
+      pipelineId: [detector.id ?? "unnamed", landmarker?.id ?? "none", defaultSearch, SEARCH_REVISION].join("/"),
+      model: {
+        id: embedder.id,
+        dimensions: embedder.dimensions,
+        head: head && { id: head.id, dimensions: head.dimensions },
+        calibration,
+      },
+    }),
+    detect: (input, request) => withFaces(input, request, (_, faces) => faces),
+    describe: (input, request) => withFaces(input, request, describeFaces),
+    crop: (input, alignment, request) =>
+      withFaces(input, request, (picture, faces) =>
+        faces.map((face) => ({ ...face, crop: alignFace(picture, face, alignment) })),
+      ),
+    async follow(image, previous) {
+      const picture = new Picture(image);
+      const faces: (Face | null)[] = [];
+      for (const face of previous) {
+        const found = await followFace(picture, face, { detector, landmarker });
+        faces.push(found && cutToFrame(found, picture));
+      }
+      return faces;
+    },
+    embedFaces: async (image, faces) => describeFaces(new Picture(image), faces),
+    applyHead,
+  };
+}

@@ -1,0 +1,43 @@
+import { type Box, centreOf, distanceBetween, type Face, overlapArea } from "@rrnn/align-rotate";
+import { RrnnError } from "@rrnn/core/errors";
+import type { Selection } from "../engine";
+
+/** A face narrower than this share of the largest is a bystander. */
+const BYSTANDER_WIDTH = 0.6;
+/** So is one with less than this share inside the frame, beside a face that is whole and central. */
+const BYSTANDER_VISIBLE = 0.8;
+/** Central means within this share of the frame's longer side from its centre. */
+const CENTRAL = 0.15;
+
+function subjectOf(faces: readonly Face[], frame: Box, label: string): Face {
+  const visible = ({ box }: Face): number => overlapArea(box, frame) / (box.width * box.height);
+  const central = ({ box }: Face): boolean =>
+    distanceBetween(centreOf(box), centreOf(frame)) < CENTRAL * Math.max(frame.width, frame.height);
+  const outshines = (face: Face, other: Face): boolean =>
+    (other.box.width < BYSTANDER_WIDTH * face.box.width && (central(face) || !central(other))) ||
+    (visible(other) < BYSTANDER_VISIBLE &&
+      visible(face) >= BYSTANDER_VISIBLE &&
+      central(face) &&
+      face.box.width >= BYSTANDER_WIDTH * other.box.width);
+  const subject = faces.find((face) => faces.every((other) => other === face || outshines(face, other)));
+  if (subject) return subject;
+  throw new RrnnError(
+    "NO_CLEAR_SUBJECT",
+    `${label} shows ${faces.length} faces, and none is clearly its subject. Crop it to one person.`,
+  );
+}
+
+/** The faces that `selection` asks for. `label` names the photo in errors. */
+export function selectFaces(
+  faces: readonly Face[],
+  { width, height }: { width: number; height: number },
+  selection: Selection,
+  label = "The photo",
+): Face[] {
+  if (selection === "all") return [...faces].sort((a, b) => b.box.width - a.box.width);
+  if (faces.length === 0) throw new RrnnError("NO_FACE", `${label} shows no face.`);
+  const frame = { x: 0, y: 0, width, height };
+  if (selection === "subject") return [subjectOf(faces, frame, label)];
+  const offCentre = ({ box }: Face): number => distanceBetween(centreOf(box), centreOf(frame));
+  return [faces.reduce((best, face) => (offCentre(face) < offCentre(best) ? face : best))];
+}
