@@ -149,8 +149,11 @@ describe("large photos", () => {
 
   it("reduces a photo above 52 megapixels, and reports its displayed size", async () => {
     const blank = sharp({ create: { width: 9000, height: 6000, channels: 3, background: "grey" } });
-    const bytes = await blank.withMetadata({ orientation: 6 }).jpeg({ optimiseCoding: false }).toBuffer();
-    const { image, width, height } = await decodePhoto(bytes);
-    expect([width, height, image.width, image.height]).toEqual([6000, 9000, 5887, 8831]);
+    const jpeg = await blank.jpeg({ optimiseCoding: false }).toBuffer();
+    const pgm = Buffer.concat([Buffer.from("P5 9000 6000 255\n"), Buffer.alloc(54e6, 128)]);
+    for (const bytes of [jpeg, pgm]) {
+      const { image, width, height } = await decodePhoto(bytes);
+      expect([width, height, image.width, image.height, image.data.at(-1)]).toEqual([9000, 6000, 8831, 5887, 128]);
+    }
   });
 });

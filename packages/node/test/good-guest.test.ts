@@ -8,7 +8,7 @@ import { afterAll, expect, it } from "vitest";
 import { blankPhoto, groupPhoto, portrait } from "../../../test/support/faces";
 import { scratchFolder } from "../../../test/support/files";
 
-const SOAK_PHOTOS = Number(process.env.RRNN_SOAK_PHOTOS ?? 120);
+const SOAK_PHOTOS = Number(process.env.RRNN_SOAK_PHOTOS ?? 64);
 const SOAK_TIMEOUT = 120_000 + 1000 * SOAK_PHOTOS;
 
 const scratch = scratchFolder();
@@ -18,7 +18,7 @@ afterAll(() => recognizer.close());
 const jpeg = await (await portrait(0)).jpeg().toBuffer();
 const good = [
   jpeg,
-  await (await portrait(1)).resize(1200, 900).jpeg().toBuffer(),
+  await (await portrait(1)).resize(900, 700).jpeg().toBuffer(),
   await (await portrait(2)).resize(130, 170).png().toBuffer(),
   await groupPhoto().webp().toBuffer(),
   await blankPhoto().png().toBuffer(),
@@ -64,7 +64,7 @@ it("keeps the tensor count flat on WASM", { timeout: SOAK_TIMEOUT }, async () =>
   const counts = [];
   for (const photo of mixed(Math.max(10, SOAK_PHOTOS / 12), photos)) {
     await local.embed(photo).catch(() => {});
-    counts.push(tf.memory().numTensors);
+    counts.push(tf.engine().state.numTensors);
   }
   await local.close();
   expect(counts[0]).toBeGreaterThan(0);

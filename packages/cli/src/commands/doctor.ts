@@ -1,11 +1,13 @@
 import { execFile } from "node:child_process";
+import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { promisify } from "node:util";
 import { messageOf, throwIfAborted } from "@rrnn/core/errors";
+import type { BackendStatus } from "@rrnn/node";
 import type { Command } from "commander";
 import { version } from "../../package.json";
 import { action } from "../frame/action";
-import { openEngine } from "../frame/open";
+import { openBackend, openEngine } from "../frame/open";
 import { type RecognizerFlags, withRecognizerOptions } from "../frame/options";
 import type { Run } from "../frame/run";
 
@@ -34,18 +36,29 @@ async function probeFfmpeg(): Promise<string> {
   return stdout.split(" Copyright")[0];
 }
 
+/** In a process of its own, as GPU libraries print their complaints straight to stderr, and a bad driver can crash. */
+async function probeBackends(signal: AbortSignal): Promise<BackendStatus[]> {
+  const script = "require(process.argv[1]).listBackends().then((list) => console.log(JSON.stringify(list)))";
+  const entry = createRequire(import.meta.url).resolve("@rrnn/node");
+  const { stdout } = await promisify(execFile)(process.execPath, ["--eval", script, entry], { signal });
+  return JSON.parse(stdout.trimEnd().split("\n").at(-1) ?? "");
+}
+
 /** Each check does the real thing at the smallest size. */
 async function* runChecks(run: Run, flags: RecognizerFlags): AsyncGenerator<Check> {
-  const { decodePhoto, listBackends } = await import("@rrnn/node");
+  const { decodePhoto } = await import("@rrnn/node");
   const system = `Node ${process.version}, ${process.platform} ${process.arch}, ${availableParallelism()} cores`;
   yield { name: "rrnn", status: "ok", detail: `${version} on ${system}` };
 
-  const backends = await listBackends();
+  const backends = await probeBackends(run.signal).catch((error) => [
+    { name: "check", available: false, reason: `Trying the backends crashed: ${error.signal ?? messageOf(error)}` },
+  ]);
   const chosen = flags.backend ?? backends.find(({ available }) => available)?.name;
+  const use = (name: string): string => (name === chosen ? "in use" : "available with --backend");
   for (const { name, available, reason = "" } of backends) {
-    const detail = name === chosen ? "in use" : "available with --backend";
-    yield { name: `backend ${name}`, status: available ? "ok" : "absent", detail: available ? detail : reason };
+    yield { name: `backend ${name}`, status: available ? "ok" : "absent", detail: available ? use(name) : reason };
   }
+  yield check("backend cuda", "absent", () => openBackend({ backend: "cuda" }).then(() => use("cuda")));
   yield check("models", "failed", async () => {
     const engine = await openEngine(run, flags);
     await engine.detect({ width: 32, height: 32, data: new Uint8Array(32 * 32 * 3) }, { signal: run.signal });

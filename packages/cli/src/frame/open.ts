@@ -12,13 +12,15 @@ type EngineOptions = Parameters<typeof Node.createEngine>[0];
 
 /** A backend on this thread, for training. */
 export async function openBackend({ backend }: GlobalFlags): Promise<Backend> {
-  const { createBackend } = await import("@rrnn/node");
-  return createBackend(backend);
+  if (backend === "cuda") return (await import("@rrnn/node-gpu")).createCudaBackend();
+  return (await import("@rrnn/node")).createBackend(backend);
 }
 
 export async function engineOptions(flags: RecognizerFlags): Promise<EngineOptions> {
   const { parseDetectorSpec, parseEmbedderSpec } = await import("@rrnn/node");
-  const { backend, head, search, workers } = flags;
+  const { head, search, workers } = flags;
+  // tfjs-node-gpu cannot run in workers. Given as an object, it stays on this thread.
+  const backend = flags.backend === "cuda" ? await openBackend(flags) : flags.backend;
   const detector = flags.detector === undefined ? undefined : parseDetectorSpec(flags.detector);
   const embedder = flags.embedder === undefined ? undefined : parseEmbedderSpec(flags.embedder);
   return { backend, detector, embedder, head, search, workers };

@@ -5,7 +5,7 @@ import { isRrnnError, messageOf, RrnnError } from "@rrnn/core/errors";
 import { readError, readStart } from "./files";
 import { FORMAT_NAMES, type PhotoFormat, sniff } from "./formats";
 import { declaredSize, decodeWithMagick, loadMagick } from "./magick-decoder";
-import { checkHeader, decodeWithSharp, loadSharp } from "./sharp-decoder";
+import { checkHeader, decodeWithSharp, loadSharp, reduce } from "./sharp-decoder";
 import { checkPixelLimit, type DecodedPhoto } from "./size";
 
 /** A path, the bytes of a file, or pixels. A string is never taken for a URL. */
@@ -59,7 +59,7 @@ async function decodeBytes(bytes: Uint8Array, label: string): Promise<DecodedPho
   // Outside the try, so that a broken installation is not blamed on the photo.
   await (needsMagick ? loadMagick() : loadSharp());
   try {
-    return await (needsMagick ? decodeWithMagick(bytes, format, label) : decodeWithSharp(bytes, label));
+    return await (needsMagick ? decodeWithMagick(bytes, format, label).then(reduce) : decodeWithSharp(bytes, label));
   } catch (cause) {
     throw damaged(label, format, cause);
   }

@@ -3,7 +3,8 @@
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import type * as Magick from "@imagemagick/magick-wasm";
-import { checkPixelLimit, type DecodedPhoto, reducedSize, type Size } from "./size";
+import type { Image } from "@rrnn/align-rotate";
+import { checkPixelLimit, type Size } from "./size";
 
 export type MagickFormat = "HEIC" | "BMP" | "PNM";
 
@@ -51,7 +52,7 @@ function checkHeicIsWhole(bytes: Uint8Array): void {
   }
 }
 
-export async function decodeWithMagick(bytes: Uint8Array, format: MagickFormat, label: string): Promise<DecodedPhoto> {
+export async function decodeWithMagick(bytes: Uint8Array, format: MagickFormat, label: string): Promise<Image> {
   const { AlphaAction, MagickColors, MagickImage, MagickReadSettings } = await loadMagick();
   // With the format named, no other of ImageMagick's readers sees the file.
   const settings = new MagickReadSettings({ format });
@@ -62,9 +63,6 @@ export async function decodeWithMagick(bytes: Uint8Array, format: MagickFormat, 
     if (format === "HEIC") checkHeicIsWhole(bytes);
     // The HEIC reader applies the file's rotation and mirroring itself.
     picture.read(bytes, settings);
-    const displayed = { width: picture.width, height: picture.height };
-    const reduced = reducedSize(displayed);
-    if (reduced) picture.scale(reduced.width, reduced.height);
     if (picture.hasAlpha) {
       picture.backgroundColor = MagickColors.White;
       picture.alpha(AlphaAction.Remove);
@@ -72,7 +70,7 @@ export async function decodeWithMagick(bytes: Uint8Array, format: MagickFormat, 
     const { width, height } = picture;
     const data = picture.getPixels((pixels) => pixels.toByteArray(0, 0, width, height, "RGB"));
     if (!data) throw new Error("it holds no pixels");
-    return { image: { width, height, data }, ...displayed };
+    return { width, height, data };
   } finally {
     picture.dispose();
   }

@@ -1,5 +1,6 @@
-import type Sharp from "sharp";
-import { checkPixelLimit, type DecodedPhoto, reducedSize } from "./size";
+import type { Image } from "@rrnn/align-rotate";
+import type { Metadata, Sharp as Pipeline, default as Sharp } from "sharp";
+import { checkPixelLimit, type DecodedPhoto, reducedSize, type Size } from "./size";
 
 let loading: Promise<typeof Sharp> | undefined;
 
@@ -10,7 +11,7 @@ export function loadSharp(): Promise<typeof Sharp> {
 }
 
 /** Reads the header only. */
-export async function checkHeader(source: string | Uint8Array, label: string): Promise<Sharp.Metadata> {
+export async function checkHeader(source: string | Uint8Array, label: string): Promise<Metadata> {
   const sharp = await loadSharp();
   const header = await sharp(source, { failOn: "error", limitInputPixels: false }).metadata();
   checkPixelLimit(header.autoOrient, label);
@@ -21,7 +22,7 @@ export async function checkHeader(source: string | Uint8Array, label: string): P
  * Applying a colour profile takes several times as long as decoding. It can be left out for the two that cameras and
  * phones write: sRGB changes nothing, and Display P3 has the same tones, with slightly stronger colours.
  */
-function isNearSrgb({ space, icc }: Sharp.Metadata): boolean {
+function isNearSrgb({ space, icc }: Metadata): boolean {
   // Newer profiles spell their name in UTF-16.
   const text = icc?.toString("latin1", 0, 1024).replaceAll("\0", "") ?? "";
   return space === "srgb" && /sRGB IEC61966|Display P3/.test(text);
@@ -37,12 +38,20 @@ export async function decodeWithSharp(bytes: Uint8Array, label: string): Promise
     autoOrient: true,
     ignoreIcc: isNearSrgb(header),
   });
-  const reduced = reducedSize(header.autoOrient);
+  return toPixels(pipeline.flatten({ background: "white" }).toColourspace("srgb"), header.autoOrient);
+}
+
+/** Brings another decoder's RGB pixels within the size that is worked on. */
+export async function reduce(image: Image): Promise<DecodedPhoto> {
+  const { width, height, data } = image;
+  if (!reducedSize(image)) return { image, width, height };
+  const sharp = await loadSharp();
+  return toPixels(sharp(data, { raw: { width, height, channels: 3 } }), { width, height });
+}
+
+async function toPixels(pipeline: Pipeline, displayed: Size): Promise<DecodedPhoto> {
+  const reduced = reducedSize(displayed);
   if (reduced) pipeline.resize({ ...reduced, fit: "fill", kernel: "linear" });
-  const { data, info } = await pipeline
-    .flatten({ background: "white" })
-    .toColourspace("srgb")
-    .raw()
-    .toBuffer({ resolveWithObject: true });
-  return { image: { width: info.width, height: info.height, data }, ...header.autoOrient };
+  const { data, info } = await pipeline.raw().toBuffer({ resolveWithObject: true });
+  return { image: { width: info.width, height: info.height, data }, ...displayed };
 }
