@@ -15,5 +15,4 @@ export {
   stepError,
 } from "./backend/checks";
 export { mapValues } from "./backend/records";
-export { type KernelRepair, withRepairedKernels } from "./backend/repairs";
-export { inTfjsScope } from "./backend/tfjs-scope";
+export { inTfjsScope, keepingActiveBackend } from "./backend/tfjs-scope";

@@ -17,9 +17,8 @@ import {
 } from "./checks";
 import type { Backend, Computation, Program, State, TensorData, TensorSpec, Tensors, Values } from "./contract";
 import { mapValues } from "./records";
-import { withRepairedKernels } from "./repairs";
 import { inTfjsScope, startTfjsBackend } from "./tfjs-scope";
-import { WASM_REPAIRS } from "./wasm-kernels";
+import { withRepairedWasm } from "./wasm-repairs";
 
 /** A second handle on the same values. Unlike `clone`, it copies on no backend. */
 function retain(tensor: tf.Tensor): tf.Tensor {
@@ -38,7 +37,7 @@ class Device {
   scope<T>(work: () => T): T {
     const instance = tf.engine().registry[this.name];
     if (!instance) throw new RrnnError("BACKEND_UNAVAILABLE", `The tfjs backend "${this.name}" was removed.`);
-    return inTfjsScope(this.name, instance, this.isWasm ? () => withRepairedKernels("wasm", WASM_REPAIRS, work) : work);
+    return inTfjsScope(this.name, instance, this.isWasm ? () => withRepairedWasm(instance, work) : work);
   }
 
   tensor(values: Values, { shape, dtype = "float32" }: TensorSpec): tf.Tensor {
@@ -46,7 +45,8 @@ class Device {
   }
 
   upload(values: Record<string, TensorData>): Tensors {
-    const toTensor = ({ data, shape }: TensorData): tf.Tensor => this.tensor(data, { shape });
+    // TensorFlow leaves a new tensor in host memory, and copies it at every use. The result of an op is on the GPU.
+    const toTensor = ({ data, shape }: TensorData): tf.Tensor => retain(this.tensor(data, { shape }));
     return this.scope(() => mapValues(mapValues(values, toTensor), tf.keep));
   }
 

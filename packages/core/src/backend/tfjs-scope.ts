@@ -15,25 +15,34 @@ function activeBackend(): ActiveBackend {
   return tf.engine() as unknown as ActiveBackend;
 }
 
-/** Runs synchronous `work` on the kernels registered under `name`, and frees every tensor that it does not keep. */
-export function inTfjsScope<T>(name: string, instance: tf.KernelBackend, work: () => T): T {
-  const active = activeBackend();
-  const { backendName, backendInstance, pendingBackendInit } = active;
-  Object.assign(active, { backendName: name, backendInstance: instance, pendingBackendInit: null });
-  const engine = tf.engine();
-  engine.startScope();
+/** Runs synchronous `work`, and undoes any change of the active backend that it makes. */
+export function keepingActiveBackend<T>(work: () => T): T {
+  const { backendName, backendInstance, pendingBackendInit } = activeBackend();
   try {
     return work();
-  } catch (error) {
-    // tfjs frees what it saved for the backward pass only when that pass completes.
-    if (engine.state.gradientDepth === 0) {
-      for (const node of engine.state.activeTape?.splice(0) ?? []) tf.dispose(node.saved);
-    }
-    throw error;
   } finally {
-    engine.endScope();
-    Object.assign(active, { backendName, backendInstance, pendingBackendInit });
+    Object.assign(activeBackend(), { backendName, backendInstance, pendingBackendInit });
   }
+}
+
+/** Runs synchronous `work` on the kernels registered under `name`, and frees every tensor that it does not keep. */
+export function inTfjsScope<T>(name: string, instance: tf.KernelBackend, work: () => T): T {
+  return keepingActiveBackend(() => {
+    Object.assign(activeBackend(), { backendName: name, backendInstance: instance, pendingBackendInit: null });
+    const engine = tf.engine();
+    engine.startScope();
+    try {
+      return work();
+    } catch (error) {
+      // tfjs frees what it saved for the backward pass only when that pass completes.
+      if (engine.state.gradientDepth === 0) {
+        for (const node of engine.state.activeTape?.splice(0) ?? []) tf.dispose(node.saved);
+      }
+      throw error;
+    } finally {
+      engine.endScope();
+    }
+  });
 }
 
 const starting = new Map<string, Promise<void>>();

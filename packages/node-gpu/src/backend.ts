@@ -1,0 +1,51 @@
+import { createRequire } from "node:module";
+import util from "node:util";
+import { isMainThread } from "node:worker_threads";
+import { type Backend, createTfjsBackend } from "@rrnn/core";
+import { keepingActiveBackend } from "@rrnn/core/backend-kit";
+import { checkOptionNames, messageOf, RrnnError } from "@rrnn/core/errors";
+import * as tf from "@tensorflow/tfjs-core";
+import { whyNoGpu } from "./missing";
+
+const PACKAGE = "@tensorflow/tfjs-node-gpu";
+
+export interface CudaOptions {
+  /** Without a GPU, run TensorFlow on the CPU instead of failing. The backend is then named "tensorflow-cpu". */
+  allowCpu?: boolean;
+}
+
+/** Node 23 removed a function that tfjs-node calls in every op. */
+function restoreRemovedUtility(): void {
+  const utilities = util as { isNullOrUndefined?: (value: unknown) => boolean };
+  utilities.isNullOrUndefined ??= (value) => value === null || value === undefined;
+}
+
+function loadBinding(): void {
+  try {
+    // Loading it makes it the active backend. `require` is synchronous, so the app never sees that.
+    keepingActiveBackend(() => createRequire(import.meta.url)(PACKAGE));
+  } catch (cause) {
+    const reason = messageOf(cause).split("\n")[0];
+    const advice = `Install it with: npm install ${PACKAGE}@4`;
+    throw new RrnnError("BACKEND_UNAVAILABLE", `${PACKAGE} could not be loaded (${reason}). ${advice}`, { cause });
+  }
+}
+
+/** A Backend on an NVIDIA GPU, through TensorFlow. It computes on the main thread. */
+export async function createCudaBackend(options: CudaOptions = {}): Promise<Backend> {
+  checkOptionNames("createCudaBackend", options, ["allowCpu"]);
+  if (!isMainThread) {
+    const reason = `${PACKAGE} has one native state for the whole process, which threads cannot share`;
+    throw new RrnnError("BACKEND_UNAVAILABLE", `The cuda backend runs on the main thread only: ${reason}.`);
+  }
+  restoreRemovedUtility();
+  loadBinding();
+  const backend = await createTfjsBackend("tensorflow");
+  const binding = tf.findBackend("tensorflow") as { isUsingGpuDevice?: boolean; isGPUPackage?: boolean };
+  if (binding.isUsingGpuDevice) return { ...backend, name: "cuda" };
+  if (options.allowCpu) return { ...backend, name: "tensorflow-cpu" };
+  const reason = binding.isGPUPackage
+    ? whyNoGpu()
+    : "@tensorflow/tfjs-node was loaded first, and a process can use only one of the two.";
+  throw new RrnnError("BACKEND_UNAVAILABLE", `TensorFlow found no GPU. ${reason}`);
+}
