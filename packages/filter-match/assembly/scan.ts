@@ -1,13 +1,15 @@
 // The gallery scan, in AssemblyScript. The build compiles it to WebAssembly SIMD and inlines the bytes.
 //
 // A record is 16 bytes of header (face, person, scale, squared length), then `width` floats or signed bytes.
-// A sketch describes one block of byte records by column, four bits a feature, so that the filter can skip the
+// A sketch describes one segment of byte records by column, four bits a feature, so that the filter can skip the
 // features that it drops: `width` lowest levels, `width` steps, then one run of COLUMN bytes for each feature.
 // Byte p of a run holds row p in its low half and row p + COLUMN in its high half.
 
 const HEADER: usize = 16;
-const ROWS: usize = 2048;
-const COLUMN: usize = 1024;
+/** A run of a column is then a page of memory. Shorter runs end before the processor has learnt to read ahead. */
+const ROWS: usize = 8192;
+const COLUMN: usize = 4096;
+const SAMPLE_EVERY: usize = 16;
 /** The spacing, in standard deviations, at which 16 even levels describe a Gaussian best. */
 const LEVEL_STEP: f32 = 0.335;
 
@@ -42,6 +44,19 @@ export function floatDistances(query: usize, records: usize, count: usize, width
     }
     store<f32>(out + row * 4, sumLanes(f32x4.add(f32x4.add(a, b), f32x4.add(c, d))));
   }
+}
+
+/**
+ * Touches the listed records, so that they come from memory side by side and not one after another. WebAssembly has
+ * no instruction for that. The result means nothing, but keeps the reads from being optimised away.
+ */
+export function fetchRecords(records: usize, rows: usize, count: usize, width: usize): u32 {
+  let seen: u32 = 0;
+  for (let entry: usize = 0; entry < count; entry++) {
+    const record = records + <usize>load<u16>(rows + entry * 2) * (HEADER + width);
+    for (let at: usize = 0; at < HEADER + width; at += 64) seen |= load<u8>(record + at);
+  }
+  return seen;
 }
 
 /** Squared distances from a query of 16-bit integers to the byte records whose numbers are listed in `rows`. */
@@ -80,37 +95,46 @@ function rounded(values: v128, top: f32): v128 {
   return v128.and(f32x4.add(clamped, f32x4.splat(8388608)), i32x4.splat(255));
 }
 
-/** Makes the sketch of a full block. */
-export function sketchBlock(records: usize, width: usize, sketch: usize): void {
-  const stride = HEADER + width;
-  const perRow = f32x4.splat(1 / <f32>ROWS);
+/** Spreads the 16 levels of each feature over its values in a sample of the rows. */
+function fitLevels(records: usize, width: usize, sketch: usize): void {
+  const perRow = f32x4.splat(<f32>SAMPLE_EVERY / <f32>ROWS);
   for (let at: usize = 0; at < width; at += 4) {
     // Moments about the first row, as the mean may be far larger than the spread.
     const origin = features(records, at);
     let sum = f32x4.splat(0);
     let squares = sum;
-    for (let row: usize = 0; row < ROWS; row++) {
-      const value = f32x4.sub(features(records + row * stride, at), origin);
+    for (let row: usize = 0; row < ROWS; row += SAMPLE_EVERY) {
+      const value = f32x4.sub(features(records + row * (HEADER + width), at), origin);
       sum = f32x4.add(sum, value);
       squares = f32x4.add(squares, f32x4.mul(value, value));
     }
     const mean = f32x4.mul(sum, perRow);
     const variance = f32x4.pmax(f32x4.splat(1e-30), f32x4.sub(f32x4.mul(squares, perRow), f32x4.mul(mean, mean)));
     const step = f32x4.mul(f32x4.sqrt(variance), f32x4.splat(LEVEL_STEP));
-    const lowest = f32x4.sub(f32x4.add(origin, mean), f32x4.mul(step, f32x4.splat(7.5)));
-    v128.store(sketch + at * 4, lowest);
+    v128.store(sketch + at * 4, f32x4.sub(f32x4.add(origin, mean), f32x4.mul(step, f32x4.splat(7.5))));
     v128.store(sketch + (width + at) * 4, step);
+  }
+}
 
-    const perStep = f32x4.div(f32x4.splat(1), step);
-    const columns = sketch + width * 8 + at * COLUMN;
-    for (let row: usize = 0; row < COLUMN; row++) {
-      const low = rounded(f32x4.mul(f32x4.sub(features(records + row * stride, at), lowest), perStep), 15);
-      const high = rounded(f32x4.mul(f32x4.sub(features(records + (row + COLUMN) * stride, at), lowest), perStep), 15);
-      const both = v128.or(low, i32x4.shl(high, 4));
-      v128.store8_lane(columns + row, both, 0);
-      v128.store8_lane(columns + row + COLUMN, both, 4);
-      v128.store8_lane(columns + row + COLUMN * 2, both, 8);
-      v128.store8_lane(columns + row + COLUMN * 3, both, 12);
+/** Makes the sketch of a full segment. It takes 64 pairs of rows at a time, which stay in the processor's cache. */
+export function sketchSegment(records: usize, width: usize, sketch: usize): void {
+  const stride = HEADER + width;
+  fitLevels(records, width, sketch);
+  for (let first: usize = 0; first < COLUMN; first += 64) {
+    for (let at: usize = 0; at < width; at += 4) {
+      const lowest = v128.load(sketch + at * 4);
+      const perStep = f32x4.div(f32x4.splat(1), v128.load(sketch + (width + at) * 4));
+      const columns = sketch + width * 8 + at * COLUMN;
+      for (let row = first; row < first + 64; row++) {
+        const record = records + row * stride;
+        const low = rounded(f32x4.mul(f32x4.sub(features(record, at), lowest), perStep), 15);
+        const high = rounded(f32x4.mul(f32x4.sub(features(record + COLUMN * stride, at), lowest), perStep), 15);
+        const both = v128.or(low, i32x4.shl(high, 4));
+        v128.store8_lane(columns + row, both, 0);
+        v128.store8_lane(columns + row + COLUMN, both, 4);
+        v128.store8_lane(columns + row + COLUMN * 2, both, 8);
+        v128.store8_lane(columns + row + COLUMN * 3, both, 12);
+      }
     }
   }
 }
@@ -152,7 +176,7 @@ function addScores(scores: usize, sums: v128): void {
   v128.store(scores, i16x8.add_sat_u(v128.load(scores, 16), i16x8.extend_high_i8x16_u(sums)), 16);
 }
 
-/** The filter's squared distance to every row of a block, in the tables' units. */
+/** The filter's squared distance to every row of a segment, in the tables' units. */
 function scoreRows(kept: usize, count: usize, columns: usize, tables: usize, scores: usize): void {
   memory.fill(scores, 0, ROWS * 2);
   const half = i8x16.splat(15);
@@ -219,7 +243,7 @@ function cutoff(scores: usize, wanted: i32): i32 {
   return high;
 }
 
-/** Lists in `rows` about `wanted` rows of a block, the nearest on the kept features, and returns how many. */
+/** Lists in `rows` about `wanted` rows of a segment, the nearest on the kept features, and returns how many. */
 export function shortlist(
   query: usize,
   kept: usize,

@@ -1,9 +1,8 @@
 // Average-linkage clustering that only looks at near neighbours.
 
-import type { Calibration, TaskOptions } from "@rrnn/core/contracts";
+import { type Calibration, createPacer, type TaskOptions } from "@rrnn/core/contracts";
 import { checkOptionNames, RrnnError } from "@rrnn/core/errors";
 import { checkDimensions, checkVector, euclidean, type Vector } from "./distance";
-import { createPacer } from "./pacing";
 import { BLOCK_ROWS, toByteRecords, toFloatRecords } from "./search/records";
 import { QUERIES_AT_ONCE, Scanner } from "./search/scanner";
 import { thresholdFor } from "./thresholds";

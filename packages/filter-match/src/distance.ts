@@ -2,22 +2,14 @@
 
 import { RrnnError } from "@rrnn/core/errors";
 
+export { euclidean } from "@rrnn/core/contracts";
+
 export type Vector = ArrayLike<number>;
 export type Metric = "l2" | "l1";
 
 function checkLengths(a: Vector, b: Vector): void {
   if (a.length === b.length) return;
   throw new RrnnError("INVALID_VECTOR", `Cannot compare a vector of ${a.length} values with one of ${b.length}.`);
-}
-
-export function euclidean(a: Vector, b: Vector): number {
-  checkLengths(a, b);
-  let sum = 0;
-  for (let index = 0; index < a.length; index++) {
-    const gap = a[index] - b[index];
-    sum += gap * gap;
-  }
-  return Math.sqrt(sum);
 }
 
 export function manhattan(a: Vector, b: Vector): number {

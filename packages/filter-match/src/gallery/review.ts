@@ -1,9 +1,8 @@
 // What a gallery can learn from its own faces.
 
-import { type Calibration, createRandom, type EmbeddingModel } from "@rrnn/core/contracts";
+import { type Calibration, createPacer, createRandom, type EmbeddingModel } from "@rrnn/core/contracts";
 import { calibrate, type LabelledEmbedding, MOST_CALIBRATION_FACES, MOST_FACES_EACH } from "../calibrate";
 import { euclidean } from "../distance";
-import { createPacer } from "../pacing";
 import type { GalleryStore, StoredFace } from "../stores/contract";
 import { impostorRate } from "../thresholds";
 import { embedStored } from "./model";

@@ -1,8 +1,7 @@
 // The export format, JSON Lines: a header, a line for each face, and a last line that shows the file is whole.
 
-import type { Calibration, TaskOptions } from "@rrnn/core/contracts";
+import { type Calibration, createPacer, type TaskOptions } from "@rrnn/core/contracts";
 import { isRrnnError, messageOf, RrnnError } from "@rrnn/core/errors";
-import { createPacer } from "../pacing";
 import type { GalleryStore, ModelIdentity, NamedData } from "../stores/contract";
 import { checkSameModel } from "../stores/rules";
 import { checkCalibration } from "../thresholds";
@@ -77,7 +76,8 @@ export async function importLines(
   const result = { added: 0, duplicates: 0 };
   const damaged = (problem: string, cause?: unknown): RrnnError => {
     const kept = result.added > 0 ? `${result.added} faces were imported before that.` : "Nothing was imported.";
-    return new RrnnError(isRrnnError(cause) ? cause.code : "GALLERY_DAMAGED", `${problem} ${kept}`, { cause });
+    const code = isRrnnError(cause) && cause.code !== "INVALID_ARGUMENT" ? cause.code : "GALLERY_DAMAGED";
+    return new RrnnError(code, `${problem} ${kept}`, { cause });
   };
   let header: Header | undefined;
   let batch: NamedData[] = [];

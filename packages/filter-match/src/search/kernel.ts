@@ -17,7 +17,8 @@ interface KernelFunctions {
     width: number,
     out: number,
   ): void;
-  sketchBlock(records: number, width: number, sketch: number): void;
+  fetchRecords(records: number, rows: number, count: number, width: number): number;
+  sketchSegment(records: number, width: number, sketch: number): void;
   shortlist(
     query: number,
     kept: number,

@@ -1,7 +1,6 @@
-import type { EmbeddingModel, TaskOptions } from "@rrnn/core/contracts";
+import { createPacer, createQueue, type EmbeddingModel, type TaskOptions } from "@rrnn/core/contracts";
 import type { Vector } from "../distance";
 import { matchedDimensions } from "../gallery/model";
-import { createPacer, createQueue } from "../pacing";
 import type { GalleryStore, Hit, IndexQuery, SearchIndex, StoreState } from "../stores/contract";
 import { type Block, blockOfFace, lastFaceOf, loadBlock } from "./blocks";
 import { floatStride, withoutFaces } from "./records";

@@ -3,7 +3,7 @@
 import { largestMagnitude, type Vector } from "../distance";
 
 export const HEADER = 16;
-/** The rows of one block, here and in assembly/scan.ts. */
+/** The most rows in a cached block, and so the most float records in an index. */
 export const BLOCK_ROWS = 2048;
 
 export interface IndexedFace {

@@ -6,10 +6,12 @@ import { Kernel } from "./kernel";
 import { NearestPeople } from "./nearest";
 import { BLOCK_ROWS, byteStride, floatStride, HEADER, widthOf } from "./records";
 
-/** Queries that pass over a block together, while it is in the processor's cache. */
+/** The rows that one sketch describes, here and in assembly/scan.ts. */
+const SEGMENT_ROWS = 8192;
+/** Queries that pass over a segment together, while it is in the processor's cache. */
 export const QUERIES_AT_ONCE = 16;
-/** The rows of each block that go on from the filter to the full distance, plus two for each person wanted. */
-const SHORTLIST = 64;
+/** The rows of each segment that go on from the filter to the full distance, plus two for each person wanted. */
+const SHORTLIST = 160;
 /** A filter that keeps fewer features than this, or than a quarter of them, would drop true matches. */
 const FEWEST_KEPT = 32;
 
@@ -25,7 +27,7 @@ interface Query {
 }
 
 /**
- * Most faces are byte records, packed without gaps into blocks. Every full block has a sketch for the filter's pass.
+ * Most faces are byte records, packed without gaps into segments. Every full segment has a sketch for the filter's pass.
  * The newest faces, a block at most, are float records, so small galleries are searched exactly.
  */
 export class Scanner {
@@ -33,9 +35,9 @@ export class Scanner {
   readonly #dimensions: number;
   readonly #width: number;
   readonly #stride: number;
-  readonly #blockSize: number;
+  readonly #segmentSize: number;
   readonly #at: Record<"queries" | "scratch" | "rows" | "everyRow" | "distances" | "recent", number>;
-  readonly #blocks: number[] = [];
+  readonly #segments: number[] = [];
   #packed = 0;
   #recent = 0;
 
@@ -45,22 +47,23 @@ export class Scanner {
     this.#dimensions = dimensions;
     this.#width = width;
     this.#stride = byteStride(dimensions);
-    this.#blockSize = BLOCK_ROWS * this.#stride + width * (8 + BLOCK_ROWS / 2);
-    kernel.reserve(QUERIES_AT_ONCE * width * 8 + BLOCK_ROWS * (10 + floatStride(dimensions)) + width * 16);
+    this.#segmentSize = SEGMENT_ROWS * this.#stride + width * (8 + SEGMENT_ROWS / 2);
+    kernel.reserve(QUERIES_AT_ONCE * width * 8 + SEGMENT_ROWS * 10 + BLOCK_ROWS * floatStride(dimensions) + width * 16);
     this.#at = {
       queries: kernel.allocate(QUERIES_AT_ONCE * width * 8),
-      scratch: kernel.allocate(BLOCK_ROWS * 2 + width * 16),
-      rows: kernel.allocate(BLOCK_ROWS * 2),
-      everyRow: kernel.allocate(BLOCK_ROWS * 2),
-      distances: kernel.allocate(BLOCK_ROWS * 4),
+      scratch: kernel.allocate(SEGMENT_ROWS * 2 + width * 16),
+      rows: kernel.allocate(SEGMENT_ROWS * 2),
+      everyRow: kernel.allocate(SEGMENT_ROWS * 2),
+      distances: kernel.allocate(SEGMENT_ROWS * 4),
       recent: kernel.allocate(BLOCK_ROWS * floatStride(dimensions)),
     };
-    for (let row = 0; row < BLOCK_ROWS; row++) kernel.shorts[this.#at.everyRow / 2 + row] = row;
+    for (let row = 0; row < SEGMENT_ROWS; row++) kernel.shorts[this.#at.everyRow / 2 + row] = row;
   }
 
   /** Makes room for this many faces in all. */
   reserve(faces: number): void {
-    this.#kernel.reserve((Math.floor(faces / BLOCK_ROWS) - this.#blocks.length) * this.#blockSize);
+    if (faces >= BLOCK_ROWS)
+      this.#kernel.reserve((Math.ceil(faces / SEGMENT_ROWS) - this.#segments.length) * this.#segmentSize);
   }
 
   /** Replaces the float records. */
@@ -73,17 +76,17 @@ export class Scanner {
 
   append(byteRecords: Uint8Array): void {
     const total = this.#packed + byteRecords.length / this.#stride;
-    while (this.#blocks.length * BLOCK_ROWS < total) this.#blocks.push(this.#kernel.allocate(this.#blockSize));
+    while (this.#segments.length * SEGMENT_ROWS < total) this.#segments.push(this.#kernel.allocate(this.#segmentSize));
     for (let at = 0; this.#packed < total; ) {
-      const rows = Math.min(total - this.#packed, BLOCK_ROWS - (this.#packed % BLOCK_ROWS));
+      const rows = Math.min(total - this.#packed, SEGMENT_ROWS - (this.#packed % SEGMENT_ROWS));
       this.#kernel.bytes.set(byteRecords.subarray(at, at + rows * this.#stride), this.#addressOf(this.#packed));
       at += rows * this.#stride;
       this.#packed += rows;
-      if (this.#packed % BLOCK_ROWS === 0) this.#sketch(this.#packed / BLOCK_ROWS - 1);
+      if (this.#packed % SEGMENT_ROWS === 0) this.#sketch(this.#packed / SEGMENT_ROWS - 1);
     }
   }
 
-  /** Drops byte records. The last record fills each gap, so only the blocks with a gap are sketched again. */
+  /** Drops byte records. The last record fills each gap, so only the segments with a gap are sketched again. */
   remove(faces: ReadonlySet<number>): void {
     const { bytes, words } = this.#kernel;
     const touched = new Set<number>();
@@ -91,9 +94,9 @@ export class Scanner {
       if (!faces.has(words[this.#addressOf(row) / 4])) continue;
       const last = this.#addressOf(--this.#packed);
       bytes.copyWithin(this.#addressOf(row), last, last + this.#stride).fill(0, last, last + this.#stride);
-      touched.add(Math.floor(row / BLOCK_ROWS)).add(Math.floor(this.#packed / BLOCK_ROWS));
+      touched.add(Math.floor(row / SEGMENT_ROWS)).add(Math.floor(this.#packed / SEGMENT_ROWS));
     }
-    for (const block of touched) this.#sketch(block);
+    for (const segment of touched) this.#sketch(segment);
   }
 
   /** Takes up to QUERIES_AT_ONCE queries. */
@@ -101,26 +104,26 @@ export class Scanner {
     if (method === "filter" || metric === "l1") {
       return embeddings.map((embedding) => this.#searchPlainly(embedding, k, method === "filter", metric));
     }
-    const filtered = method === "shortlist" && this.#packed >= BLOCK_ROWS;
+    const filtered = method === "shortlist" && this.#packed >= SEGMENT_ROWS;
     const queries = embeddings.map((embedding, slot) => this.#prepare(embedding, slot, k, filtered));
-    this.#scanPacked(queries, filtered ? SHORTLIST + 2 * k : BLOCK_ROWS);
+    this.#scanPacked(queries, filtered ? SHORTLIST + 2 * k : SEGMENT_ROWS);
     for (const query of queries) {
       this.#kernel.run.floatDistances(query.floats, this.#at.recent, this.#recent, this.#width, this.#at.distances);
       this.#collect(query, this.#at.recent, floatStride(this.#dimensions), this.#at.everyRow, this.#recent);
     }
     // A few people with many photos each can fill every shortlist.
     const crowdedOut = filtered ? queries.filter(({ nearest }) => nearest.hits.length < k) : [];
-    this.#scanPacked(crowdedOut, BLOCK_ROWS);
+    this.#scanPacked(crowdedOut, SEGMENT_ROWS);
     return queries.map(({ nearest }) => nearest.hits.map((hit) => ({ ...hit, distance: Math.sqrt(hit.distance) })));
   }
 
   #addressOf(row: number): number {
-    return this.#blocks[Math.floor(row / BLOCK_ROWS)] + (row % BLOCK_ROWS) * this.#stride;
+    return this.#segments[Math.floor(row / SEGMENT_ROWS)] + (row % SEGMENT_ROWS) * this.#stride;
   }
 
-  #sketch(block: number): void {
-    const records = this.#blocks[block];
-    this.#kernel.run.sketchBlock(records, this.#width, records + BLOCK_ROWS * this.#stride);
+  #sketch(segment: number): void {
+    const records = this.#segments[segment];
+    this.#kernel.run.sketchSegment(records, this.#width, records + SEGMENT_ROWS * this.#stride);
   }
 
   #prepare(embedding: Vector, slot: number, k: number, filtered: boolean): Query {
@@ -153,16 +156,17 @@ export class Scanner {
     const { run } = this.#kernel;
     const { scratch, distances } = this.#at;
     const width = this.#width;
-    for (let first = 0; first < this.#packed; first += BLOCK_ROWS) {
+    for (let first = 0; first < this.#packed; first += SEGMENT_ROWS) {
       const records = this.#addressOf(first);
-      const sketch = records + BLOCK_ROWS * this.#stride;
-      const size = Math.min(BLOCK_ROWS, this.#packed - first);
-      const filtered = size === BLOCK_ROWS && wanted < BLOCK_ROWS / 2;
+      const sketch = records + SEGMENT_ROWS * this.#stride;
+      const size = Math.min(SEGMENT_ROWS, this.#packed - first);
+      const filtered = size === SEGMENT_ROWS && wanted < SEGMENT_ROWS / 2;
       const rows = filtered ? this.#at.rows : this.#at.everyRow;
       for (const query of queries) {
         const count = filtered
           ? run.shortlist(query.floats, query.kept, query.keptCount, sketch, width, wanted, scratch, rows)
           : size;
+        if (filtered) run.fetchRecords(records, rows, count, width);
         run.byteDistances(query.integers, query.scale, query.square, records, rows, count, width, distances);
         this.#collect(query, records, this.#stride, rows, count);
       }

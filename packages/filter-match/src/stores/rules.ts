@@ -23,10 +23,29 @@ export function checkSameModel(stored: ModelIdentity | undefined, given: ModelId
   );
 }
 
-function isWithin(a: Float32Array, b: Float32Array, squaredLimit: number): boolean {
-  let sum = 0;
-  for (let index = 0; index < a.length && sum <= squaredLimit; index++) sum += (a[index] - b[index]) ** 2;
-  return sum <= squaredLimit;
+/** A face that is decoded only if there is another to compare it with, which most of a bulk load never has. */
+interface Known {
+  id: number;
+  data: Uint8Array;
+  vector?: Float32Array;
+}
+
+function vectorOf(face: Known): Float32Array {
+  face.vector ??= decodeFace(face.data).vector;
+  return face.vector;
+}
+
+function findRepeated(face: Known, others: readonly Known[]): Known | undefined {
+  if (others.length === 0) return undefined;
+  const vector = vectorOf(face);
+  let limit = 0;
+  for (let index = 0; index < vector.length; index++) limit += (vector[index] * SAME_PHOTO) ** 2;
+  return others.find((other) => {
+    const theirs = vectorOf(other);
+    let sum = 0;
+    for (let index = 0; index < vector.length && sum <= limit; index++) sum += (vector[index] - theirs[index]) ** 2;
+    return sum <= limit;
+  });
 }
 
 export interface AdditionPlan {
@@ -42,21 +61,17 @@ export function planAddition(
   existing: ReadonlyMap<string, readonly StoredFace[]>,
   lastFace: number,
 ): AdditionPlan {
-  const known = new Map<string, { id: number; vector: Float32Array }[]>();
+  const known = new Map<string, Known[]>();
   const fresh: AdditionPlan["fresh"] = [];
   const additions = faces.map(({ name, data }): Addition => {
-    const others =
-      known.get(name) ?? (existing.get(name) ?? []).map((face) => ({ id: face.id, ...decodeFace(face.data) }));
+    const others = known.get(name) ?? (existing.get(name) ?? []).map(({ id, data }) => ({ id, data }));
     known.set(name, others);
-    const { vector } = decodeFace(data);
-    let square = 0;
-    for (let index = 0; index < vector.length; index++) square += vector[index] * vector[index];
-    const repeated = others.find((other) => isWithin(vector, other.vector, square * SAME_PHOTO ** 2));
+    const face = { id: lastFace + fresh.length + 1, data };
+    const repeated = findRepeated(face, others);
     if (repeated) return { face: repeated.id, added: false };
-    const id = lastFace + fresh.length + 1;
-    others.push({ id, vector });
-    fresh.push({ id, name, data });
-    return { face: id, added: true };
+    others.push(face);
+    fresh.push({ id: face.id, name, data });
+    return { face: face.id, added: true };
   });
   return { additions, fresh };
 }

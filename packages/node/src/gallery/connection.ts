@@ -59,6 +59,7 @@ export class Connection {
         PRAGMA temp_store = MEMORY;
         PRAGMA gallery.secure_delete = ON;
         PRAGMA gallery.synchronous = EXTRA;
+        PRAGMA gallery.cache_size = -16000;
         PRAGMA gallery.page_size = 8192;`),
     );
     return connection;

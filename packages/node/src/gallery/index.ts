@@ -6,5 +6,6 @@ export {
   type Match,
   type Person,
 } from "@rrnn/filter-match";
+export { checkSheetPath, writeContactSheet } from "./contact-sheet";
 export { type OpenGalleryOptions, openGallery, openSqliteStore } from "./open";
-export { exportGallery, importGallery } from "./transfer";
+export { checkExport, exportGallery, importGallery } from "./transfer";

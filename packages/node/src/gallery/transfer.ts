@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
+import { createReadStream } from "node:fs";
 import { open, rename, rm, stat } from "node:fs/promises";
+import type { Readable } from "node:stream";
 import type { TaskOptions } from "@rrnn/core/contracts";
 import { isRrnnError, RrnnError } from "@rrnn/core/errors";
 import type { Gallery, ImportResult } from "@rrnn/filter-match";
@@ -7,6 +9,7 @@ import { readError, readStart } from "../photos/files";
 import { OWNER_ONLY, writeError } from "./open";
 
 const EXPORT_START = '{"format":"rrnn-gallery"';
+const LONGEST_LINE = 2 ** 22;
 
 /** Writes an export that only its owner can read. It replaces an earlier export, and no other file. */
 export async function exportGallery(gallery: Gallery, path: string, options: TaskOptions = {}): Promise<void> {
@@ -33,17 +36,37 @@ export async function exportGallery(gallery: Gallery, path: string, options: Tas
   }
 }
 
-/** Adds the faces of an export file. */
-export async function importGallery(gallery: Gallery, path: string, options: TaskOptions = {}): Promise<ImportResult> {
+/** Throws unless `path` can be read and starts as JSON does. */
+export async function checkExport(path: string): Promise<void> {
+  const start = await readStart(path, 1024).catch((cause) => Promise.reject(readError(path, cause)));
+  if (new TextDecoder().decode(start).trimStart().startsWith("{")) return;
+  const message = `${path} is not an export, which is JSON Lines in UTF-8. \`rrnn gallery export\` writes one.`;
+  throw new RrnnError("GALLERY_DAMAGED", message);
+}
+
+/** Adds the faces of an export, from a file or a stream. */
+export async function importGallery(
+  gallery: Gallery,
+  source: string | Readable,
+  options: TaskOptions = {},
+): Promise<ImportResult> {
   async function* lines(): AsyncGenerator<string> {
-    const file = await open(path);
-    try {
-      yield* file.readLines();
-    } finally {
-      await file.close();
+    // Text in another encoding fails here, rather than change someone's name.
+    const decoder = new TextDecoder("utf-8", { fatal: true });
+    let rest = "";
+    for await (const chunk of typeof source === "string" ? createReadStream(source) : source) {
+      const parts = (rest + decoder.decode(Buffer.from(chunk), { stream: true })).split("\n");
+      rest = parts.pop() ?? "";
+      if (rest.length > LONGEST_LINE)
+        throw new RrnnError("GALLERY_DAMAGED", `${label} has a line too long for an export.`);
+      yield* parts;
     }
+    yield rest;
   }
-  return gallery.import(lines(), options).catch((error) => {
-    throw isRrnnError(error) ? error : readError(path, error);
+  const label = typeof source === "string" ? source : "The input";
+  return gallery.import(lines(), options).catch((cause) => {
+    if (isRrnnError(cause)) throw cause;
+    if (cause.code !== "ERR_ENCODING_INVALID_ENCODED_DATA") throw readError(label, cause);
+    throw new RrnnError("GALLERY_DAMAGED", `${label} is not UTF-8 text. Save it as UTF-8.`, { cause });
   });
 }

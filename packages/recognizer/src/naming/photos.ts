@@ -54,7 +54,7 @@ export interface Verification {
   faces: [Face, Face];
 }
 
-const VERIFY_FALSE_MATCH_RATE = 0.001;
+export const VERIFY_FALSE_MATCH_RATE = 0.001;
 const REQUEST = ["select", "signal"];
 const MATCHING = ["falseMatchRate", "calibration"];
 

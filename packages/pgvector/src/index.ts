@@ -1,0 +1,1 @@
+export { openPostgresGallery, openPostgresStore, type PostgresOptions } from "./store";

@@ -1,0 +1,134 @@
+import { RrnnError } from "@rrnn/core/errors";
+import { calibrate, createGallery } from "@rrnn/filter-match";
+import { createRecognizer } from "@rrnn/recognizer";
+import { expect, test } from "vitest";
+import { createWorld, labelled } from "../../filter-match/test/support";
+
+const world = createWorld(64);
+const people = world.people(26);
+const calibration = calibrate(labelled(world.people(300)));
+
+/** An input such as "ab1" is a photo of persons a and b. Digits tell photos apart, and "!" is a damaged file. */
+function fakeEngine(model = { ...world.model, calibration }) {
+  const load = { running: 0, most: 0, calls: 0 };
+  const describe = async (input: string, { select = "all" } = {}) => {
+    load.calls++;
+    load.most = Math.max(load.most, ++load.running);
+    await new Promise((resolve) => setTimeout(resolve, world.random.integer(3)));
+    load.running--;
+    if (input.includes("!")) throw new RrnnError("IMAGE_DAMAGED", "It is damaged.");
+    const letters = input.replace(/.*\//, "").match(/[a-z]/g) ?? [];
+    if (select !== "all" && letters.length === 0) throw new RrnnError("NO_FACE", "It has no face.");
+    if (select === "subject" && letters.length > 1) throw new RrnnError("NO_CLEAR_SUBJECT", "It has several.");
+    return letters.map((letter, at) => {
+      const vector = createWorld(64, Number(input.replace(/\D/g, ""))).photo(people[letter.charCodeAt(0) - 97], 0.4);
+      return { box: { x: at, y: 0, width: 1, height: 1 }, yaw: 5, quality: 0.5, vector, embedding: vector };
+    });
+  };
+  return { model, concurrency: 3, label: (input) => input, describe, detect: describe, close: async () => {}, load };
+}
+
+const throughJson = (value) => JSON.parse(JSON.stringify(value));
+
+test("enrolment reports each photo: added, repeated, refused with the reason, or unlike the rest", async () => {
+  const [recognizer, gallery] = [createRecognizer(fakeEngine()), createGallery()];
+  const enrolment = await recognizer.enroll(gallery, "Zoe\u0308", ["X/a2", "a3", "a2", "4", "ab", "!", "b5", "a6"]);
+  expect(enrolment).toStrictEqual(throughJson(enrolment));
+  expect(enrolment).toMatchObject({ name: "Zo\u00eb", added: 4 });
+  expect(enrolment.photos.map(({ status, error, unusual }) => error?.code ?? (unusual ? "unusual" : status))).toEqual([
+    "added",
+    "added",
+    "duplicate",
+    "NO_FACE",
+    "NO_CLEAR_SUBJECT",
+    "IMAGE_DAMAGED",
+    "unusual",
+    "added",
+  ]);
+  expect((await recognizer.enroll(gallery, "Zo\u00eb", "a3")).photos).toMatchObject([{ status: "duplicate", face: 2 }]);
+  expect((await gallery.faces("Zo\u00eb"))[0]).toEqual({ face: 1, yaw: 5, quality: 0.5, source: "a2" });
+});
+
+test("many people are enrolled with the engine kept busy, and one bad name stops nobody else", async () => {
+  const [engine, gallery] = [fakeEngine(), createGallery()];
+  const [stored, progress] = [[], []];
+  const list = ["a", "b", " ", "c", "d", "e"].map((name) => ({ name, photos: name === "c" ? [] : [`${name}2`] }));
+  const enrolments = await createRecognizer(engine).enrollMany(gallery, list, {
+    onPerson: ({ name }) => stored.push(name),
+    onProgress: ({ done, total }) => progress.push(`${done}/${total}`),
+  });
+  expect(enrolments.map(({ added }) => added)).toEqual([1, 1, 0, 0, 1, 1]);
+  expect(enrolments[2].photos[0].error?.message).toContain("name cannot be empty");
+  expect(stored).toEqual(list.map(({ name }) => name));
+  expect(progress).toEqual(["1/5", "2/5", "3/5", "4/5", "5/5"]);
+  expect(engine.load.most).toBeGreaterThan(1);
+});
+
+test("identifying gives names and strangers, in order, past a bad photo", async () => {
+  const [recognizer, gallery] = [createRecognizer(fakeEngine()), createGallery()];
+  expect(await recognizer.identify(gallery, "a9")).toMatchObject([{ name: null, distance: null }]);
+  await recognizer.enrollMany(gallery, [
+    { name: "Ada", photos: ["a2"] },
+    { name: "Bo", photos: ["b3"] },
+  ]);
+  const results = [];
+  for await (const result of recognizer.identifyMany(gallery, ["bca7", "!", "8"])) results.push(result);
+  expect(results).toStrictEqual(throughJson(results));
+  expect(results).toMatchObject([
+    { index: 0, file: "bca7", faces: [{ name: "Bo" }, { name: null }, { name: "Ada" }] },
+    { index: 1, error: { code: "IMAGE_DAMAGED" } },
+    { index: 2, faces: [] },
+  ]);
+  expect(results[0].faces[0]).not.toHaveProperty("vector");
+});
+
+test("another model's gallery is refused before any photo is read", async () => {
+  const [engine, gallery] = [fakeEngine(), createGallery()];
+  await gallery.add({ id: "older", dimensions: 1 }, [{ name: "Ada", vector: [1] }]);
+  const recognizer = createRecognizer(engine);
+  await expect(recognizer.enroll(gallery, "Bo", ["b2"])).rejects.toMatchObject({ code: "MODEL_MISMATCH" });
+  await expect(recognizer.identifyMany(gallery, ["b2"]).next()).rejects.toMatchObject({ code: "MODEL_MISMATCH" });
+  expect(engine.load.calls).toBe(0);
+});
+
+test("verifying compares subjects, and says which photo failed", async () => {
+  const recognizer = createRecognizer(fakeEngine());
+  expect((await recognizer.verify("a2", "a3")).same).toBe(true);
+  expect((await recognizer.verify("a2", "b3")).same).toBe(false);
+  await expect(recognizer.verify("a2", "77")).rejects.toMatchObject({
+    code: "NO_FACE",
+    message: "77: It has no face.",
+  });
+  await expect(recognizer.verify("a2", "a3", { threshold: 1 })).rejects.toThrow('no option "threshold"');
+});
+
+test("an unknown embedder must be calibrated first", async () => {
+  const recognizer = createRecognizer(fakeEngine(world.model));
+  await expect(recognizer.verify("a2", "a3")).rejects.toMatchObject({ code: "NOT_CALIBRATED" });
+  const list = [..."abcdefghijklmnopqrstuvwxyz"].map((name, at) => ({
+    name,
+    photos: at ? [`${name}${at + 1}`] : ["!"],
+  }));
+  const { calibration: own, refused } = await recognizer.calibrate(list);
+  expect(refused).toMatchObject([{ file: "!" }]);
+  expect((await recognizer.verify("a2", "a3", { calibration: own })).same).toBe(true);
+  expect((await recognizer.verify("a2", "b3", { calibration: own })).same).toBe(false);
+});
+
+test("clustering gives faces by person and by photo", async () => {
+  const result = await createRecognizer(fakeEngine()).cluster(["ab2", "!", "b3", "4", "cb5", "a6"]);
+  expect(result).toStrictEqual(throughJson(result));
+  expect(result.clusters.map((faces) => faces.map(({ file }) => file))).toEqual([
+    ["ab2", "b3", "cb5"],
+    ["ab2", "a6"],
+    ["cb5"],
+  ]);
+  expect(result.photos.map(({ faces, error }) => error?.code ?? faces.map(({ cluster }) => cluster))).toEqual([
+    [1, 0],
+    "IMAGE_DAMAGED",
+    [0],
+    [],
+    [2, 0],
+    [1],
+  ]);
+});
