@@ -1,6 +1,7 @@
 import { checkOptionNames, RrnnError } from "../errors";
+import { groupBy } from "../shared/group";
+import { euclidean } from "../shared/vectors";
 import { checkChoice, checkNumber } from "../training/checks";
-import { groupBy } from "../training/split";
 import { checkVector, type Vector } from "./vectors";
 
 export interface LabelledVector {
@@ -23,11 +24,7 @@ export interface NeighbourVote {
 }
 
 const METRICS = {
-  euclidean(a: Vector, b: Vector): number {
-    let sum = 0;
-    for (let index = 0; index < a.length; index++) sum += (a[index] - b[index]) ** 2;
-    return Math.sqrt(sum);
-  },
+  euclidean,
   cosine(a: Vector, b: Vector): number {
     let [ab, aa, bb] = [0, 0, 0];
     for (let index = 0; index < a.length; index++) {

@@ -1,9 +1,9 @@
 // A trained RRNN, ready to run on a backend.
 
 import type { Backend, Computation, Program } from "../backend/contract";
-import { checkOptionNames, RrnnError, throwIfAborted } from "../errors";
+import { checkOptionNames, RrnnError } from "../errors";
+import { createPacer, createQueue } from "../shared/pacing";
 import type { TaskOptions } from "../shared/progress";
-import { createBreather } from "../training/breathe";
 import { clipComputation, decoderComputation, frameComputation, stillComputation } from "./computations";
 import { Evidence, type VideoResult } from "./evidence";
 import { checkModel, decodeRrnn, type RrnnModel } from "./model";
@@ -55,13 +55,12 @@ export function loadRrnn(backend: Backend, source: RrnnModel | Uint8Array): Rrnn
   ): Promise<Result[]> {
     checkOptionNames("An RRNN", options, ["signal", "onProgress"]);
     const size = items.length > 4 * SMALL_BATCH ? LARGE_BATCH : SMALL_BATCH;
-    const breathe = createBreather();
+    const pace = createPacer(options.signal);
     const results: Result[] = [];
     for (const batch of cutClips(items, size)) {
-      throwIfAborted(options.signal);
+      await pace();
       results.push(...(await work(batch, size)));
       options.onProgress?.({ done: results.length, total: items.length });
-      await breathe();
     }
     return results;
   }
@@ -120,7 +119,7 @@ export function loadRrnn(backend: Backend, source: RrnnModel | Uint8Array): Rrnn
       const total = new Evidence(settings);
       const zero = new Float32Array(hidden);
       let previous: Float32Array = zero;
-      let turn: Promise<unknown> = Promise.resolve();
+      const inTurn = createQueue();
       const advance = async (x: Float32Array): Promise<VideoResult> => {
         // The network has only ever seen clips, so its state starts afresh after a clip's length.
         if (total.frames % steps === 0) previous = zero;
@@ -133,9 +132,7 @@ export function loadRrnn(backend: Backend, source: RrnnModel | Uint8Array): Rrnn
         async push(frame) {
           checkVector(frame, inputs, "The frame");
           const x = Float32Array.from(frame);
-          const result = turn.then(() => advance(x));
-          turn = result.catch(() => {});
-          return result;
+          return inTurn(() => advance(x));
         },
       };
     },

@@ -1,8 +1,8 @@
 // The paper's two ways of making sequences: from stills across poses (section 3.2), and from video (section 3.3).
 
 import { RrnnError } from "../errors";
+import { groupBy } from "../shared/group";
 import { checkNumber } from "../training/checks";
-import { groupBy } from "../training/split";
 import { meanVector, type Vector } from "./vectors";
 
 /** One training example. */

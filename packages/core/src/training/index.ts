@@ -12,7 +12,7 @@ export {
 } from "./model-file";
 export { multiplyOut } from "./optimizer";
 export { TRAINING_OPTION_NAMES } from "./settings";
-export { groupBy, type Split, type SplitOptions, splitByGroup } from "./split";
+export { type Split, type SplitOptions, splitByGroup } from "./split";
 export { train } from "./train";
 export type {
   Batch,

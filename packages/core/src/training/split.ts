@@ -1,4 +1,5 @@
 import { RrnnError } from "../errors";
+import { groupBy } from "../shared/group";
 import { createRandom } from "../shared/random";
 import { checkNumber } from "./checks";
 
@@ -15,17 +16,6 @@ export interface SplitOptions<Item> {
   /** For a classifier: each class is split on its own, and always keeps a group to train on. */
   classOf?(item: Item): unknown;
   seed?: number;
-}
-
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }
 
 export function splitByGroup<Item>(items: readonly Item[], options: SplitOptions<Item>): Split<Item> {

@@ -2,8 +2,8 @@
 
 import type { Backend, Program, State, TensorData } from "../backend/contract";
 import { checkOptionNames, RrnnError, throwIfAborted } from "../errors";
+import { createPacer } from "../shared/pacing";
 import { readEpoch } from "./batches";
-import { createBreather } from "./breathe";
 import { type Checkpoint, decodeCheckpoint, encodeCheckpoint, type RunIdentity, type Tally } from "./checkpoint";
 import { allFinite } from "./checks";
 import { createOptimizer } from "./optimizer";
@@ -71,7 +71,8 @@ export async function train(
   };
   let { state, position, best } = begin();
   const { history } = position;
-  const breathe = createBreather();
+  // Not given the signal, since a checkpoint comes before the cancelling.
+  const pace = createPacer();
   let stepper: Program | undefined;
   let validator: Program | undefined;
 
@@ -89,7 +90,7 @@ export async function train(
     const tally = emptyTally();
     for await (const batch of readEpoch(validation, settings.seed, 0)) {
       count(tally, await validator.run(batch.inputs), batch.size);
-      await breathe();
+      await pace();
     }
     const { loss, metrics } = averages(tally);
     return { validation: loss, validationMetrics: metrics };
@@ -124,7 +125,7 @@ export async function train(
 
         const finished = done % training.batches === 0 ? await finishEpoch() : undefined;
         onProgress?.({ done, total, stage: "training", epoch, loss, finished });
-        await breathe();
+        await pace();
         const cancelled = signal?.aborted;
         if (onCheckpoint && (finished || cancelled || (checkpointEvery && done % checkpointEvery === 0))) {
           await onCheckpoint(encodeCheckpoint({ position, state: await readFinite(), best }, run));
