@@ -1,7 +1,8 @@
 // Batches of crops, read when their turn comes, so that a data set never has to fit in memory.
 
-import { type BatchSource, groupBy, shuffledBatches } from "@rrnn/core";
+import { type BatchSource, shuffledBatches } from "@rrnn/core";
 import type { Random } from "@rrnn/core/contracts";
+import { groupBy } from "@rrnn/core/contracts";
 import { RrnnError } from "@rrnn/core/errors";
 import { CROP_BYTES, writeAugmentedCrop, writeCrop } from "./augment";
 
