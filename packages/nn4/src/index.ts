@@ -2,6 +2,7 @@ export { EMBEDDING_SIZE, INPUT_SIZE, type Layer, TRUNK } from "./architecture";
 export { CROP_BYTES, writeAugmentedCrop, writeCrop } from "./augment";
 export { nn4TrainingPass, type TrainingPass } from "./backpropagation";
 export type { Example } from "./batches";
+export { checkFc1Options, FC1_OPTION_NAMES, type Fc1Options, type LabelledVector, trainFc1 } from "./fc1";
 export { type ConvolutionPass, convolution, imageConvolution } from "./layers/convolution";
 export { type BatchNormPass, batchNormRelu, lrn } from "./layers/normalization";
 export { averagePool, l2Pool, maxPool, zeroPad } from "./layers/pooling";

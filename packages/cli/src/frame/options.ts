@@ -43,10 +43,10 @@ export const positiveNumber = numberWhere((value) => value > 0, "a number above 
 export const fraction = numberWhere((value) => value > 0 && value < 1, "a number between 0 and 1");
 
 /** Adds the options that `openRecognizer` and `openEngine` read. Training a head has no use for `--head`. */
-export function withRecognizerOptions(command: Command, { head = true } = {}): Command {
+export function withRecognizerOptions(command: Command, { head = true, embedder = true } = {}): Command {
   const options = [
     new Option("--detector <model>", "your own detector, as yunet:FILE.onnx"),
-    new Option("--embedder <model>", "your own embedder: PRESET:FILE, a trained NN4, or a .json description"),
+    ...(embedder ? [new Option("--embedder <model>", "your own embedder: PRESET:FILE, a trained NN4, or a .json description")] : []),
     ...(head ? [new Option("--head <file>", "a model made by `rrnn train pose` or `rrnn train embedding`")] : []),
     new Option("--search <kind>", "how turned faces are looked for (default: auto)").choices([
       "auto",
@@ -59,8 +59,9 @@ export function withRecognizerOptions(command: Command, { head = true } = {}): C
   return command;
 }
 
-export function withGalleryOption(command: Command): Command {
-  return command.requiredOption("--gallery <file|url>", "a gallery file, or a postgres:// URL");
+export function withGalleryOption(command: Command, { required = true } = {}): Command {
+  const option = new Option("--gallery <file|url>", "a gallery file, or a postgres:// URL");
+  return command.addOption(option.makeOptionMandatory(required));
 }
 
 export function withMatchOption(command: Command): Command {

@@ -1,0 +1,4 @@
+export { type EmbeddingOptions, type TrainedEmbedding, trainEmbedding } from "./embedding";
+export type { Comparison, Verification } from "./held-out";
+export { prepareModelPath, writeModelFile } from "./model-output";
+export { type Nn4Recipe, type Nn4RecipeOptions, readStartingNn4, trainNn4OnPhotos, verifyWithNn4 } from "./nn4";

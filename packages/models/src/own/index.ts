@@ -1,0 +1,12 @@
+export { ADAPTATION_KIND, type Adaptation, adaptedHead, encodeAdaptation, loadAdaptation } from "./adaptation";
+export {
+  EMBEDDER_PRESET_NAMES,
+  EMBEDDER_PRESETS,
+  type EmbedderDescription,
+  type EmbedderPreset,
+  type InputConvention,
+} from "./conventions";
+export { nn4Embedder } from "./nn4";
+export { onnxEmbedder } from "./onnx";
+export { type TfjsFiles, tfjsEmbedder } from "./tfjs";
+export { type OwnDetector, yunetDetector } from "./yunet";

@@ -1,0 +1,42 @@
+// Names for a user's own model files. They are plain data, so that they reach worker threads.
+
+import { RrnnError } from "@rrnn/core/errors";
+import { EMBEDDER_PRESET_NAMES, type EmbedderDescription } from "@rrnn/models";
+
+export interface DetectorSpec {
+  /** An ONNX file. */
+  file: string;
+  /** Default: yunet, which is the only one. */
+  preset?: "yunet";
+}
+
+export interface EmbedderSpec extends EmbedderDescription {
+  /**
+   * An ONNX file or a tfjs graph model's `model.json`, which need a preset or a convention; a trained NN4; or a JSON file
+   * that holds another spec.
+   */
+  file: string;
+}
+
+/** Two letters or more, so that a Windows drive is not taken for a preset. */
+const PREFIXED = /^([a-z][\w-]+):(.+)$/is;
+
+function parseSpec<Preset extends string>(text: string, presets: readonly Preset[]): { file: string; preset?: Preset } {
+  const named = (name: string): Preset | undefined => presets.find((preset) => preset === name.toLowerCase());
+  if (named(text)) throw new RrnnError("INVALID_ARGUMENT", `The preset needs its file, as in ${text}:model.onnx.`);
+  const [, name, file] = PREFIXED.exec(text) ?? [];
+  if (name === undefined) return { file: text };
+  if (named(name)) return { file, preset: named(name) };
+  const advice = "If the colon is part of the file's name, put ./ in front.";
+  throw new RrnnError("INVALID_ARGUMENT", `There is no preset "${name}", only ${presets.join(", ")}. ${advice}`);
+}
+
+/** From `yunet:FILE` or `FILE`. */
+export function parseDetectorSpec(text: string): DetectorSpec {
+  return parseSpec(text, ["yunet"]);
+}
+
+/** From `PRESET:FILE` or `FILE`. */
+export function parseEmbedderSpec(text: string): EmbedderSpec {
+  return parseSpec(text, EMBEDDER_PRESET_NAMES);
+}
