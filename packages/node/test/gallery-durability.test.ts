@@ -1,6 +1,6 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
@@ -89,5 +89,26 @@ test.skipIf(process.platform === "win32")("a file that cannot grow gives an erro
   const lines = await startWriter(path, 0, 10_000, ["sh", "-c", 'ulimit -f 600 && exec "$@"', "sh"]).lines;
   expect(lines.pop()).toMatch(/STORE_FULL|FILE_UNWRITABLE/);
   expect(lines.length).toBeGreaterThan(10);
+  await expectIntact(path, [...lines, ...(await startWriter(path, 20_000, 2).lines)]);
+});
+
+// A real full disk: a small file system that only the writer sees. That needs Linux with user namespaces.
+const onSmallDisk = (script: string) => [
+  "unshare",
+  "-rm",
+  "sh",
+  "-c",
+  `mount -t tmpfs -o size=500k tmpfs "$0" && ${script}`,
+  scratch.path("disk"),
+];
+mkdirSync(scratch.path("disk"));
+const canMount = spawnSync("unshare", onSmallDisk("true").slice(1)).status === 0;
+
+test.skipIf(!canMount)("a full disk gives STORE_FULL and loses nothing", async () => {
+  const prefix = onSmallDisk('"$@" && cp "$0"/* "$0"/..');
+  const lines = await startWriter(scratch.path("disk", "full.db"), 0, 10_000, prefix).lines;
+  expect(lines.pop()).toBe("STORE_FULL");
+  expect(lines.length).toBeGreaterThan(10);
+  const path = scratch.path("full.db");
   await expectIntact(path, [...lines, ...(await startWriter(path, 20_000, 2).lines)]);
 });

@@ -143,6 +143,14 @@ export class Gallery {
     });
   }
 
+  /** The calibration that `identify` uses: the saved one, or else the model's. */
+  calibration(model: EmbeddingModel): Promise<Calibration | undefined> {
+    return this.#call(async () => {
+      await this.#stateFor(model);
+      return (await this.#savedCalibration(model)) ?? model.calibration;
+    });
+  }
+
   /** Calibrates the model on the people in the gallery, and saves the result. */
   calibrate(model: EmbeddingModel): Promise<Calibration> {
     return this.#call(async () => {

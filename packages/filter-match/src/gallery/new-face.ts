@@ -19,11 +19,12 @@ export function prepareFace(face: NewFace, dimensions: number): NamedData {
   const name = normalizeName(face?.name);
   checkVector(face.vector, dimensions, `The vector of "${name}"`);
   for (const field of ["yaw", "quality"] as const) {
-    const value = face[field];
-    if (value === undefined || (typeof value === "number" && Number.isFinite(Math.fround(value)))) continue;
+    const value = face[field] ?? 0;
+    if (typeof value === "number" && Number.isFinite(Math.fround(value))) continue;
     throw new RrnnError("INVALID_VECTOR", `The ${field} of "${name}" is ${value}. It must be a finite number.`);
   }
-  if (face.source !== undefined && (typeof face.source !== "string" || face.source.length > LONGEST_SOURCE)) {
+  const source = face.source ?? "";
+  if (typeof source !== "string" || source.length > LONGEST_SOURCE) {
     throw new RrnnError("INVALID_ARGUMENT", `The source of "${name}" must be text of up to ${LONGEST_SOURCE} letters.`);
   }
   return { name, data: encodeFace(face) };

@@ -2,6 +2,8 @@ import type { Face } from "@rrnn/align-rotate";
 import type { TaskOptions } from "@rrnn/core/contracts";
 import type { Gallery, MatchOptions } from "@rrnn/filter-match";
 import type { Engine, FaceRequest } from "../engine";
+import type { VideoOpener } from "../video/frames";
+import { type VideoMethods, videoMethods } from "../video/methods";
 import { type CalibrationResult, type Clustering, calibrate, cluster } from "./albums";
 import { type EnrollManyOptions, type Enrolment, enroll, enrollMany, type PersonPhotos } from "./enroll";
 import {
@@ -22,7 +24,7 @@ import {
 } from "./photos";
 
 /** Photos in, names out. Results are plain objects that survive JSON, and calls may overlap. */
-export interface Recognizer<Input> {
+export interface Recognizer<Input> extends VideoMethods<Input> {
   /** The pixel work, and `engine.model`, which a gallery's own methods take. */
   readonly engine: Engine<Input>;
 
@@ -59,9 +61,10 @@ export interface Recognizer<Input> {
   close(): Promise<void>;
 }
 
-export function createRecognizer<Input>(engine: Engine<Input>): Recognizer<Input> {
+export function createRecognizer<Input>(engine: Engine<Input>, openVideo?: VideoOpener<Input>): Recognizer<Input> {
   return {
     engine,
+    ...videoMethods(engine, openVideo),
     detect: (...rest) => detect(engine, ...rest),
     embed: (...rest) => embed(engine, ...rest),
     identify: (...rest) => identify(engine, ...rest),

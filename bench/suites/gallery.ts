@@ -1,0 +1,41 @@
+// A gallery file beside FAISS's flat index, on people drawn with the covariances of real embeddings.
+
+import { clusterAlbum, enroll, search } from "../gallery/ours";
+import { drawWorkload, shown, writeRealEmbeddings } from "../gallery/workload";
+import type { Figure, Row, Suite } from "../support/suite";
+
+const SIZES = [100, 10_000, 1_000_000];
+const FAISS = "FAISS IndexFlatL2";
+
+function row(feature: string, size: string, unit: string, ours: Figure, peer: string, theirs: Figure): Row {
+  return { feature, interface: "library", size, unit, ours, peer, theirs };
+}
+
+export const suite: Suite = {
+  contenders: { real: writeRealEmbeddings, enroll, search, clusterAlbum },
+  async rows(bench) {
+    const { dimensions, faiss } = await drawWorkload(bench, SIZES);
+    const workload = { folder: bench.scratch, dimensions };
+    const rows: Row[] = [];
+    for (const size of SIZES) {
+      await bench.measure("enroll", { ...workload, size });
+      const ours = await bench.measure("search", { ...workload, size });
+      const faces = `${size.toLocaleString("en")} faces`;
+      const agreeing = `${faces}; same top result for ${shown(ours, "agreement", 1)}%`;
+      rows.push(
+        row("Gallery search, one query", agreeing, "ms", ours("one"), FAISS, faiss(`one ${size}`)),
+        row("Gallery search, 256 queries", faces, "ms", ours("batch"), FAISS, faiss(`batch ${size}`)),
+      );
+      if (size !== SIZES.at(-1)) continue;
+      rows.push(
+        row("Gallery opening and first search", faces, "ms", ours("open"), FAISS, faiss("open")),
+        row("Gallery memory", faces, "bytes a dimension", ours("bytes"), FAISS, faiss("bytes")),
+        row("Gallery add one, then search", faces, "ms", ours("add"), "Opening it again", ours("open")),
+        row("Gallery remove one, then search", faces, "ms", ours("remove"), "Opening it again", ours("open")),
+      );
+    }
+    const album = await bench.measure("clusterAlbum", workload);
+    const scored = `50,000 faces; BCubed F ${shown(album, "f", 3)}`;
+    return [...rows, row("Clustering", scored, "s", album("seconds"), "Our limit of a minute", 60)];
+  },
+};
