@@ -1,5 +1,5 @@
 // onnxruntime-node lets a run write into arrays that we give it, but then copies each of them into a new array to
-// return. For 200 MB of weights that copy costs a quarter of a training step. It converts outputs in order, after the run,
+// return. In training, that is a copy of every weight at every step. It converts outputs in order, after the run,
 // and throws at one that is not a tensor. So an empty sequence as the first output ends the call before any copying.
 
 import { messageOf } from "@rrnn/core/errors";

@@ -11,6 +11,7 @@ import {
 } from "@rrnn/core/backend-kit";
 import { messageOf, RrnnError } from "@rrnn/core/errors";
 import type { Tensor } from "onnxruntime-node";
+import { keepBlocked } from "./graph/blocked";
 import { encodeModel, type Graph } from "./graph/encode";
 import type { Value } from "./graph/value";
 import { findStopMessage, STOP, stopOutput } from "./in-place";
@@ -102,6 +103,7 @@ export async function compile(runtime: Runtime, computation: Computation): Promi
   if (!(state instanceof OnnxState)) throw foreignStateError(name, runtime.name);
   checkComputation(computation, state.shapes);
   const recording = record(computation, state.shapes);
+  if (runtime.provider === "cpu" && process.arch === "x64") keepBlocked(Object.values(recording.outputs));
   const updates = ports("updates", recording);
   const stopMessage = updates.length > 0 ? await findStopMessage(runtime) : undefined;
   const model = encodeModel({

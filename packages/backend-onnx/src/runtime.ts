@@ -1,5 +1,6 @@
 // Loads ONNX Runtime, and opens sessions on one execution provider.
 
+import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
@@ -11,11 +12,13 @@ import { map, type Value } from "./graph/value";
 /** What each provider needs. */
 const NEEDS = {
   cpu: "",
-  cuda: "Linux x64, an NVIDIA driver, CUDA, cuDNN 9, and the CUDA files that onnxruntime-node's install script downloads",
+  cuda: "Linux x64, an NVIDIA driver, CUDA 12, cuDNN 9, and onnxruntime-node installed without ONNXRUNTIME_NODE_INSTALL=skip",
   webgpu: "a GPU with a Vulkan, Metal or Direct3D 12 driver",
   coreml: "macOS",
   dml: "Windows and a GPU with DirectX 12",
 };
+
+const LINUX_GPUS = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"];
 
 export type OnnxProvider = keyof typeof NEEDS;
 
@@ -24,6 +27,8 @@ export interface OnnxOptions {
   threads?: number;
   /** Default: "cpu". One that does not work on this machine is an error. */
   provider?: OnnxProvider;
+  /** Lets "webgpu" run on a software adapter, which is slow but good for tests. */
+  allowCpu?: boolean;
   /** A folder that gets each program's optimized graph and, when it is disposed, the time of every operator. */
   profile?: string;
 }
@@ -53,7 +58,7 @@ export class Runtime {
   ) {}
 
   static async start(options: OnnxOptions): Promise<Runtime> {
-    checkOptionNames("createOnnxBackend", options, ["threads", "provider", "profile"]);
+    checkOptionNames("createOnnxBackend", options, ["threads", "provider", "allowCpu", "profile"]);
     const { threads = availableParallelism(), provider = "cpu", profile } = options;
     if (!Number.isInteger(threads) || threads < 1) {
       throw new RrnnError("INVALID_ARGUMENT", `threads must be a whole number of at least 1, not ${threads}.`);
@@ -65,7 +70,7 @@ export class Runtime {
       );
     }
     const runtime = new Runtime(await importRuntime(), provider, threads, profile);
-    if (provider !== "cpu") await runtime.checkProvider();
+    if (provider !== "cpu") await runtime.checkProvider(options.allowCpu ?? false);
     return runtime;
   }
 
@@ -79,7 +84,7 @@ export class Runtime {
     return this.library.InferenceSession.create(model, options);
   }
 
-  async open(model: Uint8Array, name: string, overrides: ort.InferenceSession.SessionOptions = {}): Promise<Session> {
+  async open(model: Uint8Array, name: string): Promise<Session> {
     return this.library.InferenceSession.create(model, {
       executionProviders: [this.provider],
       intraOpNumThreads: this.threads,
@@ -90,7 +95,6 @@ export class Runtime {
       extra: { session: { force_spinning_stop: "1" } },
       ...(this.provider === "dml" && { enableMemPattern: false }),
       ...(await this.profiling(name)),
-      ...overrides,
     });
   }
 
@@ -107,13 +111,17 @@ export class Runtime {
   }
 
   /** Runs one operator with the CPU forbidden, as ONNX Runtime would otherwise fall back to it without a word. */
-  private async checkProvider(): Promise<void> {
+  private async checkProvider(allowCpu: boolean): Promise<void> {
     const refuse = (reason: string, cause?: unknown): RrnnError =>
       new RrnnError("BACKEND_UNAVAILABLE", `The ${this.name} backend needs ${NEEDS[this.provider]}. ${reason}`, {
         cause,
       });
     if (!this.library.listSupportedBackends().some(({ name }) => name === this.provider)) {
       throw refuse(`ONNX Runtime for ${process.platform} ${process.arch} does not have it.`);
+    }
+    if (this.provider === "webgpu" && !allowCpu && process.platform === "linux" && !LINUX_GPUS.some(existsSync)) {
+      // WebGPU would take a software adapter, and ONNX Runtime does not tell which it took.
+      throw refuse(`This machine has no GPU device (${LINUX_GPUS.join(", ")}).`);
     }
     const x: Value = { shape: [1, 4], dtype: "float32" };
     const model = encodeModel({ name: "probe", inputs: [["x", x]], outputs: [["y", map("Sigmoid", x)]] });
@@ -132,7 +140,7 @@ export class Runtime {
 /** The runtime's message on one line, without the C++ files and signatures in it. */
 export function runtimeMessage(error: unknown): string {
   return messageOf(error)
-    .replace(/\S+\.(?:cc|cpp|h):\d+ .*?\)(?: const)?(?: \[with [^\]]*\])? /g, "")
+    .replace(/\S+\.(?:cc|cpp|h):\d+ .*?\)(?:::<lambda\(.*?\)>)?(?: const)?(?: \[with [^\]]*\])? /g, "")
     .replace(/\s+/g, " ")
     .trim();
 }

@@ -89,6 +89,25 @@ describe("recording", () => {
     );
   });
 
+  test.runIf(process.arch === "x64")("PReLU and channel padding stay in the blocked layout", async () => {
+    const step = ({ x }: Tensors, { w, slopes }: Tensors) => {
+      const padded = tf.pad(tf.conv2d(x as tf.Tensor4D, w as tf.Tensor4D, 1, "same"), [
+        [0, 0],
+        [0, 0],
+        [0, 0],
+        [0, 16],
+      ]);
+      return { outputs: { y: tf.prelu(padded, slopes) } };
+    };
+    const constants = { w: filled([3, 3, 16, 16]), slopes: filled([32]) };
+    const operators = await operatorsRun({ name: "mesh", inputs: { x: { shape: [1, 8, 8, 16] } }, constants, step });
+    expect(operators.filter((name) => name !== "Transpose")).toEqual([
+      "ReorderInput",
+      ...Array(4).fill("Conv"),
+      "ReorderOutput",
+    ]);
+  });
+
   test("a weight update is one Gemm over the weights", async () => {
     const operators = await operatorsRun({
       name: "update",

@@ -130,6 +130,28 @@ const CASES: Record<string, [number[][], Expression]> = {
     [IMAGE, [2, 3, 7, 2]],
     (x, w) => [tf.conv2d(x, w, 1, "same", "NHWC", 2), tf.depthwiseConv2d(x, w, 1, "valid", "NHWC", 2)],
   ],
+  "PReLU and channel padding between convolutions, which are rewritten on x86": [
+    [
+      [2, 5, 6, 16],
+      [1, 1, 16, 16],
+    ],
+    (x, w) => {
+      const y = tf.conv2d(x, w, 1, "same");
+      const padded = (before: number, after: number, value = 0) =>
+        tf.pad(
+          y,
+          [
+            [0, 0],
+            [0, 0],
+            [0, 0],
+            [before, after],
+          ],
+          value,
+        );
+      const slopes = tf.tensor1d(Array.from({ length: 32 }, (_, channel) => channel / 8 - 2));
+      return [tf.prelu(padded(0, 16), slopes), padded(16, 0), padded(0, 16, 1), tf.prelu(y, tf.scalar(0.3))];
+    },
+  ],
   "fused activations": [
     [IMAGE, [1, 1, 7, 3]],
     (x, filter) =>

@@ -39,7 +39,7 @@ class Message {
   }
 
   finish(): Uint8Array {
-    return this.writer.finish();
+    return this.writer.finish(true);
   }
 }
 

@@ -97,6 +97,14 @@ export function transpose(x: Value, perm: Shape): Value {
   );
 }
 
+export function channelsFirst(x: Value): Value {
+  return transpose(x, [0, 3, 1, 2]);
+}
+
+export function channelsLast(x: Value): Value {
+  return transpose(x, [0, 2, 3, 1]);
+}
+
 /** Takes `shape` elements from `begin`, `steps` apart. */
 export function slice(x: Value, begin: Shape, shape: Shape, steps: Shape = shape.map(() => 1)): Value {
   const axes = range(shape.length).filter((axis) => shape[axis] !== x.shape[axis] || steps[axis] !== 1);

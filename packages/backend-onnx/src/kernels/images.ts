@@ -3,7 +3,19 @@
 
 import { sizeOf } from "@rrnn/core/backend-kit";
 import * as tf from "@tensorflow/tfjs-core";
-import { apply, integers, map, type Node, reshape, type Shape, slice, transpose, type Value } from "../graph/value";
+import {
+  apply,
+  channelsFirst,
+  channelsLast,
+  integers,
+  map,
+  type Node,
+  reshape,
+  type Shape,
+  slice,
+  transpose,
+  type Value,
+} from "../graph/value";
 import { activate, combine } from "./elementwise";
 import { type Kernel, type Kernels, unsupported } from "./kernel";
 import { fill } from "./movement";
@@ -11,14 +23,6 @@ import { fill } from "./movement";
 type Window = tf.backend_util.Conv2DInfo;
 type Shape4 = [number, number, number, number];
 type ConvAttributes = Partial<tf.FusedConv2DAttrs> & Pick<tf.Conv2DAttrs, "strides" | "pad">;
-
-export function channelsFirst(x: Value): Value {
-  return transpose(x, [0, 3, 1, 2]);
-}
-
-export function channelsLast(x: Value): Value {
-  return transpose(x, [0, 2, 3, 1]);
-}
 
 function convWindow(input: Shape, filter: Shape, attributes: ConvAttributes, depthwise = false): Window {
   const { strides, dilations, pad, dimRoundingMode, dataFormat } = attributes;

@@ -1,7 +1,6 @@
 import { sameShape } from "@rrnn/core/backend-kit";
 import * as tf from "@tensorflow/tfjs-core";
-import { apply, cast, integers, map, reshape, scalar, type Value } from "../graph/value";
-import { channelsFirst, channelsLast } from "./images";
+import { apply, cast, channelsFirst, channelsLast, integers, map, reshape, scalar, type Value } from "../graph/value";
 import type { Kernel, Kernels } from "./kernel";
 import { axisOf } from "./movement";
 

@@ -3,7 +3,7 @@
 import { isMainThread } from "node:worker_threads";
 import type { OnnxProvider } from "@rrnn/backend-onnx";
 import type { Backend } from "@rrnn/core";
-import { checkOptionNames, isRrnnError, messageOf, RrnnError } from "@rrnn/core/errors";
+import { checkOptionNames, isRrnnError, RrnnError } from "@rrnn/core/errors";
 import { createWasmBackend } from "./wasm";
 
 export const BACKEND_NAMES = ["onnx", "wasm", "onnx-cuda", "onnx-webgpu", "onnx-coreml", "onnx-dml"] as const;
@@ -15,11 +15,8 @@ export interface BackendOptions {
   threads?: number;
 }
 
-export interface BackendStatus {
-  name: BackendName;
-  available: boolean;
-  /** What is missing, when it is not available. */
-  reason?: string;
+export function providerOf(name: string): OnnxProvider {
+  return (name.split("-")[1] ?? "cpu") as OnnxProvider;
 }
 
 let toldOfFallback = false;
@@ -51,20 +48,5 @@ export async function createBackend(
   }
   if (name === "wasm") return createWasmBackend();
   const { createOnnxBackend } = await import("@rrnn/backend-onnx");
-  const provider = (name.split("-")[1] ?? "cpu") as OnnxProvider;
-  return createOnnxBackend({ provider, threads: options.threads });
-}
-
-/** Starts each backend to see whether it works on this machine. */
-export async function listBackends(): Promise<BackendStatus[]> {
-  const statuses: BackendStatus[] = [];
-  for (const name of BACKEND_NAMES) {
-    try {
-      await createBackend(name);
-      statuses.push({ name, available: true });
-    } catch (error) {
-      statuses.push({ name, available: false, reason: messageOf(error) });
-    }
-  }
-  return statuses;
+  return createOnnxBackend({ provider: providerOf(name), threads: options.threads });
 }

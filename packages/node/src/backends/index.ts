@@ -1,8 +1,2 @@
-export {
-  BACKEND_NAMES,
-  type BackendName,
-  type BackendOptions,
-  type BackendStatus,
-  createBackend,
-  listBackends,
-} from "./create";
+export { BACKEND_NAMES, type BackendName, type BackendOptions, createBackend } from "./create";
+export { type BackendStatus, listBackends } from "./list";
