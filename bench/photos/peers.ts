@@ -39,7 +39,8 @@ function loadModelsFromDisk(tf: Tfjs): void {
   });
 }
 
-async function loadHuman(runtime: Peer["runtime"]): Promise<Embed> {
+/** With `skipping`, Human reuses its results while frames change little, as it does by default. */
+export async function startHuman(runtime: Peer["runtime"], { skipping = false } = {}): Promise<HumanModule.Human> {
   const dist = dirname(require.resolve("@vladmandic/human"));
   const build = runtime === "WASM" ? "human.node-wasm.js" : "human.node.js";
   const { Human } = require(join(dist, build)) as typeof HumanModule;
@@ -49,13 +50,18 @@ async function loadHuman(runtime: Peer["runtime"]): Promise<Embed> {
     modelBasePath: `file://${join(dist, "../models")}/`,
     wasmPath: `${dirname(require.resolve("@tensorflow/tfjs-backend-wasm"))}/`,
     // Its cache would answer for a photo with the faces of the one before.
-    cacheSensitivity: 0,
+    ...(!skipping && { cacheSensitivity: 0 }),
     warmup: "none",
     face: { detector: { maxDetected: 100 }, iris: off, emotion: off },
     ...{ filter: off, gesture: off, body: off, hand: off },
   });
   if (runtime === "WASM") loadModelsFromDisk(human.tf);
   await human.load();
+  return human;
+}
+
+async function loadHuman(runtime: Peer["runtime"]): Promise<Embed> {
+  const human = await startHuman(runtime);
   return async (jpeg) => {
     const pixels = await decode(human.tf, jpeg);
     const { face, error } = await human.detect(pixels);

@@ -1,5 +1,5 @@
+export { euclidean, groupBy } from "@rrnn/core/contracts";
 export { type BCubed, bcubed } from "./metrics/bcubed";
-export { euclidean } from "./metrics/euclidean";
 export {
   bestThreshold,
   crossValidatePairs,
@@ -23,7 +23,6 @@ export { listFrames, readYtf, type Ytf } from "./readers/ytf";
 export {
   type FoldOptions,
   foldsByPerson,
-  groupBy,
   groupByPerson,
   type HoldOutOptions,
   holdOutPeople,

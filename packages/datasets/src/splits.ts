@@ -1,4 +1,4 @@
-import { createRandom } from "@rrnn/core/contracts";
+import { createRandom, groupBy } from "@rrnn/core/contracts";
 import { checkOptionNames, RrnnError } from "@rrnn/core/errors";
 import type { Labelled, PairFold, Sample, Split } from "./types";
 
@@ -11,17 +11,6 @@ export interface HoldOutOptions {
 export interface FoldOptions {
   folds: number;
   seed?: number;
-}
-
-export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }
 
 export function groupByPerson<T extends Labelled>(samples: Iterable<T>): Map<string, T[]> {

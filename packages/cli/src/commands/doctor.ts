@@ -30,10 +30,8 @@ async function check(name: string, onError: Check["status"], probe: () => Promis
 }
 
 async function probeFfmpeg(): Promise<string> {
-  const { stdout } = await promisify(execFile)("ffmpeg", ["-version"]).catch(() => {
-    throw new Error("ffmpeg is not on the PATH. Photos do not need it.");
-  });
-  return stdout.split(" Copyright")[0];
+  const { findFfmpeg } = await import("@rrnn/node");
+  return `ffmpeg version ${(await findFfmpeg()).version}`;
 }
 
 /** In a process of its own, as GPU libraries print their complaints straight to stderr, and a bad driver can crash. */

@@ -3,7 +3,6 @@ import { messageOf, RrnnError } from "@rrnn/core/errors";
 import type { IdentifiedFace } from "@rrnn/recognizer";
 import type { Command } from "commander";
 import { action } from "../frame/action";
-import { openGallery, openRecognizer } from "../frame/open";
 import {
   type GalleryFlags,
   type MatchFlags,
@@ -16,9 +15,10 @@ import type { Run } from "../frame/run";
 import { columnWidth } from "../frame/text";
 import { filesOf, forEachInput, listInputs, startFaceTable } from "./photo-inputs";
 import { withVideoOptions } from "./video";
-import { identifyVideo } from "./video-inputs";
+import { identifyVideo, openKnown } from "./video-inputs";
 
-interface IdentifyFlags extends RecognizerFlags, GalleryFlags, MatchFlags {
+interface IdentifyFlags extends RecognizerFlags, Partial<GalleryFlags>, MatchFlags {
+  videoModel?: string;
   annotate?: string;
 }
 
@@ -34,8 +34,7 @@ async function identify(run: Run, paths: string[], flags: IdentifyFlags): Promis
   const { annotatedPaths, annotatePhoto } = await import("@rrnn/node");
   const entries = await listInputs(run, paths, { videos: true });
   const photos = filesOf(entries, "photo");
-  const gallery = await openGallery(run, flags);
-  const recognizer = await openRecognizer(run, flags);
+  const { recognizer, gallery, known } = await openKnown(run, flags);
   if (flags.annotate !== undefined) await makeFolder(flags.annotate);
   const targets = flags.annotate === undefined ? undefined : await annotatedPaths(entries, flags.annotate);
 
@@ -52,7 +51,7 @@ async function identify(run: Run, paths: string[], flags: IdentifyFlags): Promis
       run.record({ file, faces, annotated });
       printFaces(file, faces);
     },
-    video: (file, index) => identifyVideo({ run, recognizer, flags }, gallery, file, targets?.[index]),
+    video: (file, index) => identifyVideo({ run, recognizer, flags }, known, file, targets?.[index]),
   });
 }
 
@@ -61,6 +60,8 @@ export function registerIdentifyCommand(program: Command): void {
     .command("identify")
     .description("name the people in photos and videos")
     .argument("<photos|folders|videos...>");
-  withGalleryOption(command).option("--annotate <folder>", "write a copy of each input there, with boxes and names");
+  withGalleryOption(command, { required: false })
+    .option("--video-model <file>", "name people in videos with a model made by `rrnn train video`")
+    .option("--annotate <folder>", "write a copy of each input there, with boxes and names");
   withRecognizerOptions(withVideoOptions(withMatchOption(command))).action(action(identify));
 }

@@ -1,4 +1,4 @@
-import type { PairEvaluation } from "@rrnn/experiments";
+import type { PairEvaluation, Report } from "@rrnn/experiments";
 import { action } from "../frame/action";
 import { openEngine } from "../frame/open";
 import type { Commands } from "../frame/options";
@@ -11,8 +11,13 @@ const SETS = [
 ] as const;
 
 /** The JSON line leaves the ROC curve's thousands of points out. */
-export async function showPairs(run: Run, file: string, evaluation: PairEvaluation, page?: string): Promise<void> {
-  const { pairReport } = await import("@rrnn/experiments");
+export async function showPairs(
+  run: Run,
+  file: string,
+  evaluation: PairEvaluation,
+  page: string | undefined,
+  report: Report,
+): Promise<void> {
   const { failures, protocols, ...rest } = evaluation;
   reportFailures(run, failures);
   run.record({
@@ -21,7 +26,7 @@ export async function showPairs(run: Run, file: string, evaluation: PairEvaluati
     protocols: protocols.map(({ roc, ...result }) => ({ ...result, auc: roc.area, eer: roc.equalErrorRate })),
     missed: failures.map((failure) => failure.file),
   });
-  await showReport(run, pairReport(evaluation), page);
+  await showReport(run, report, page);
 }
 
 export function registerPairCommands({ evaluate }: Commands): void {
@@ -30,12 +35,8 @@ export function registerPairCommands({ evaluate }: Commands): void {
       action(async (run, folder: string, flags: EvalFlags) => {
         const experiments = await import("@rrnn/experiments");
         const engine = await openEngine(run, flags);
-        await showPairs(
-          run,
-          folder,
-          await experiments[evaluator](engine, folder, taskOptions(run, flags)),
-          flags.report,
-        );
+        const evaluation = await experiments[evaluator](engine, folder, taskOptions(run, flags));
+        await showPairs(run, folder, evaluation, flags.report, experiments.pairReport(evaluation));
       }),
     );
   }

@@ -1,4 +1,5 @@
-import { groupBy, groupByPerson } from "../splits";
+import { groupBy } from "@rrnn/core/contracts";
+import { groupByPerson } from "../splits";
 import type { Distance, Labelled } from "../types";
 
 export interface PoseTable {

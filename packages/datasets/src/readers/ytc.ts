@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import { createRandom } from "@rrnn/core/contracts";
+import { createRandom, groupBy } from "@rrnn/core/contracts";
 import { checkOptionNames, RrnnError } from "@rrnn/core/errors";
-import { groupBy } from "../splits";
 import type { Sample, Split } from "../types";
 import { missingDataset } from "./catalog";
 import { CLIP, findFiles, stemOf } from "./files";

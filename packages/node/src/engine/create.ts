@@ -8,6 +8,7 @@ import {
   createRecognizer as recognizerOn,
 } from "@rrnn/recognizer";
 import type { PhotoInput } from "../photos/index";
+import { readVideo } from "../video/read";
 import { checkEngineOptions, type EngineOptions, isPortable } from "./options";
 import { WorkerPool } from "./pool";
 
@@ -63,5 +64,7 @@ export function createEngine(options: EngineOptions = {}): Promise<Engine<PhotoI
 }
 
 export async function createRecognizer(options: EngineOptions = {}): Promise<Recognizer<PhotoInput>> {
-  return recognizerOn(await startEngine("createRecognizer", options));
+  return recognizerOn(await startEngine("createRecognizer", options), (input, read) =>
+    readVideo(input as string, read),
+  );
 }

@@ -17,7 +17,7 @@ const ENCODINGS = new Map<string, "jpeg" | "png" | "webp">([
 const LONGEST_STEM_BYTES = 200;
 
 /** The same for every path and link that leads to one file. */
-async function identityOf(path: string): Promise<string | undefined> {
+export async function identityOf(path: string): Promise<string | undefined> {
   const stats = await stat(path, { bigint: true }).catch(() => undefined);
   return stats && `${stats.dev}:${stats.ino}`;
 }

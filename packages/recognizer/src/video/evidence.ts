@@ -1,0 +1,97 @@
+// What the embedded frames of a track add up to, in constant memory.
+
+import type { FaceFeatures } from "@rrnn/core/contracts";
+import { euclidean } from "@rrnn/filter-match";
+
+export interface Pose {
+  yaw?: number;
+  quality?: number;
+}
+
+export interface FrameFeatures extends FaceFeatures {
+  embedding: Float32Array;
+}
+
+/** How much a frame should count: more when it is large, sharp and frontal, but never nothing. */
+export function worthOf({ yaw = 0, quality = 1 }: Pose): number {
+  return (0.2 + 0.8 * quality) * (0.3 + 0.7 * Math.cos((Math.min(90, Math.abs(yaw)) * Math.PI) / 180));
+}
+
+function lengthOf(vector: ArrayLike<number>): number {
+  let squares = 0;
+  for (let at = 0; at < vector.length; at++) squares += vector[at] ** 2;
+  return Math.sqrt(squares);
+}
+
+export class Evidence<Frame extends FrameFeatures = FrameFeatures> {
+  /** The best frames, in the order in which they came. */
+  readonly best: Frame[] = [];
+  /** How many frames were added, kept or not. */
+  count = 0;
+  #sum = new Float64Array(0);
+  #weight = 0;
+  #lengths = 0;
+
+  constructor(private readonly keep: number) {}
+
+  add(frame: Frame): void {
+    const weight = worthOf(frame);
+    this.#accumulate(frame.embedding, weight);
+    this.#weight += weight;
+    this.#lengths += weight * lengthOf(frame.embedding);
+    this.count++;
+    this.#consider(frame);
+  }
+
+  merge(other: Evidence<Frame>): void {
+    this.#accumulate(other.#sum, 1);
+    this.#weight += other.#weight;
+    this.#lengths += other.#lengths;
+    this.count += other.count;
+    for (const frame of other.best) this.#consider(frame);
+  }
+
+  /**
+   * The weighted mean embedding, stretched back to the frames' mean length. A plain mean is shorter, and so lies nearer
+   * to everybody, strangers included, than the thresholds allow for.
+   */
+  pooled(): Float32Array {
+    const stretch = this.#lengths / this.#weight / (lengthOf(this.#sum) || 1);
+    return Float32Array.from(this.#sum, (value) => value * stretch);
+  }
+
+  /** Up to `count` good frames that differ from each other: what a gallery should hold of a video. */
+  varied(count: number): Frame[] {
+    const pooled = this.pooled();
+    const ranked = this.best.toSorted((a, b) => worthOf(b) - worthOf(a));
+    // The frames least like the rest are often blurred or covered.
+    const typical = ranked.toSorted((a, b) => euclidean(a.embedding, pooled) - euclidean(b.embedding, pooled));
+    const usable = new Set(typical.slice(0, Math.max(count, Math.ceil(0.75 * typical.length))));
+    const left = ranked.filter((frame) => usable.has(frame));
+    const chosen = left.splice(0, 1);
+    while (chosen.length < count && left.length > 0) {
+      const gains = left.map(
+        (frame) => worthOf(frame) * Math.min(...chosen.map((other) => euclidean(frame.embedding, other.embedding))),
+      );
+      chosen.push(...left.splice(gains.indexOf(Math.max(...gains)), 1));
+    }
+    return chosen;
+  }
+
+  #accumulate(vector: ArrayLike<number>, weight: number): void {
+    if (this.#sum.length === 0) this.#sum = new Float64Array(vector.length);
+    for (let at = 0; at < vector.length; at++) this.#sum[at] += weight * vector[at];
+  }
+
+  #consider(frame: Frame): void {
+    if (this.best.push(frame) <= this.keep) return;
+    const worths = this.best.map(worthOf);
+    this.best.splice(worths.lastIndexOf(Math.min(...worths)), 1);
+  }
+}
+
+export function evidenceOf<Frame extends FrameFeatures>(frames: readonly Frame[]): Evidence<Frame> {
+  const evidence = new Evidence<Frame>(frames.length);
+  for (const frame of frames) evidence.add(frame);
+  return evidence;
+}

@@ -1,0 +1,92 @@
+import { checkImage, type Image } from "@rrnn/align-rotate";
+import type { Progress } from "@rrnn/core/contracts";
+import { RrnnError } from "@rrnn/core/errors";
+
+export interface TimedFrame {
+  image: Image;
+  /** In seconds. It never goes back. */
+  time: number;
+  /** The length of the whole video in seconds, where that is known. */
+  videoDuration?: number;
+}
+
+export type Frames = AsyncIterable<TimedFrame> | Iterable<TimedFrame>;
+
+export interface ReadVideoOptions {
+  /** About how many frames of each second are wanted. Frames at cuts come on top. */
+  rate?: number;
+  signal?: AbortSignal;
+}
+
+/** How a platform turns its own kind of input, such as a path, into frames. */
+export type VideoOpener<Input> = (input: Input, options: ReadVideoOptions) => Frames;
+
+/** Keeps a time that was rounded, such as 0.0999, in the slot that it was meant for. */
+export const SLOT_TOLERANCE = 0.02;
+
+/** At a given rate, the first frame of each slot is looked at. */
+export function slotOf(time: number, rate: number): number {
+  return Math.floor(time * rate + SLOT_TOLERANCE);
+}
+
+export function checkRate(rate: number): void {
+  if (typeof rate === "number" && rate > 0) return;
+  throw new RrnnError("INVALID_ARGUMENT", `rate must be a number of frames a second above 0, not ${rate}.`);
+}
+
+export function checkFrame(frame: TimedFrame, previousTime: number): void {
+  if (!Number.isFinite(frame?.time)) {
+    throw new RrnnError("INVALID_ARGUMENT", "A frame is { image, time }, with its time in seconds.");
+  }
+  if (frame.time < previousTime) {
+    throw new RrnnError("INVALID_ARGUMENT", `A frame at ${frame.time} s came after one at ${previousTime} s.`);
+  }
+  checkImage(frame.image);
+}
+
+export function progressAt({ time, videoDuration }: TimedFrame, stage: string): Progress {
+  return { done: Math.floor(time), total: videoDuration && Math.ceil(Math.max(videoDuration, time)), stage };
+}
+
+/** Drains `frames` all the time, and gives only the newest whenever the consumer is ready. */
+export async function* newestOf(
+  frames: Frames,
+  signal?: AbortSignal,
+): AsyncGenerator<{ frame: TimedFrame; dropped: number }> {
+  let newest: TimedFrame | undefined;
+  let dropped = 0;
+  let ended = false;
+  let wake = (): void => {};
+  const onAbort = (): void => wake();
+  const drain = async (): Promise<void> => {
+    try {
+      for await (const frame of frames) {
+        if (newest) dropped++;
+        newest = frame;
+        wake();
+        // A source that always has a frame ready would otherwise starve everything else.
+        await new Promise((resume) => setTimeout(resume));
+        if (ended) break;
+      }
+    } finally {
+      ended = true;
+      wake();
+    }
+  };
+  const draining = drain();
+  // Its failure is thrown below, after the last frame. Once the consumer has left, it concerns nobody.
+  draining.catch(() => {});
+  signal?.addEventListener("abort", onAbort);
+  try {
+    while (!signal?.aborted) {
+      const frame = newest;
+      newest = undefined;
+      if (frame) yield { frame, dropped };
+      else if (ended) return await draining;
+      else await new Promise<void>((resolve) => (wake = resolve));
+    }
+  } finally {
+    ended = true;
+    signal?.removeEventListener("abort", onAbort);
+  }
+}

@@ -1,0 +1,120 @@
+// The recognizer's methods for video.
+
+import { checkOptionNames, type ErrorInfo, RrnnError } from "@rrnn/core/errors";
+import {
+  confidenceOf,
+  euclidean,
+  type Gallery,
+  type MatchOptions,
+  normalizeName,
+  requireCalibration,
+  thresholdFor,
+} from "@rrnn/filter-match";
+import type { Engine } from "../engine";
+import { checkGallery, VERIFY_FALSE_MATCH_RATE, type Verification } from "../naming/photos";
+import { DEFAULT_RATE, type VideoOptions, type VideoSummary } from "./follow";
+import type { Frames, VideoOpener } from "./frames";
+import { type LiveResult, type WatchOptions, watchFrames } from "./live";
+import type { Known } from "./naming";
+import { subjectOf } from "./subject";
+import { type IdentifyVideoOptions, identifyFrames, type Timeline } from "./timeline";
+
+/** A stream of frames, or what the platform can open as one: in Node, a path. */
+export type Video<Input> = Frames | Input;
+
+export interface VideoEnrolment extends VideoSummary {
+  name: string;
+  /** How many faces were stored. 0 if the person already had them all. */
+  added: number;
+}
+
+export interface VideoVerification extends Omit<Verification, "faces"> {
+  /** Set when a video is damaged. The verdict then rests on what could be read. */
+  error?: ErrorInfo;
+}
+
+export interface VideoMethods<Input> {
+  /** Who appears when. `known` is a gallery, or a model made by `rrnn train video`. */
+  identifyVideo(known: Known, video: Video<Input>, options?: IdentifyVideoOptions): Promise<Timeline>;
+  /** A running answer for a live stream. It drops frames sooner than fall behind. */
+  watch(known: Known, video: Video<Input>, options?: WatchOptions): AsyncGenerator<LiveResult>;
+  /** Stores a few varied faces of the video's subject. A video with no one clear subject is refused. */
+  enrollVideo(gallery: Gallery, name: string, video: Video<Input>, options?: VideoOptions): Promise<VideoEnrolment>;
+  /** Whether the subjects of two videos are the same person. Either may be `{ photo }` instead. */
+  verifyVideos(
+    first: Video<Input> | { photo: Input },
+    second: Video<Input> | { photo: Input },
+    options?: VideoOptions & MatchOptions,
+  ): Promise<VideoVerification>;
+}
+
+/** How many faces a gallery, or a trained model, keeps of one video. */
+export const FACES_A_VIDEO = 5;
+
+const VIDEO = ["rate", "signal", "onProgress"];
+const MATCHING = ["falseMatchRate", "calibration"];
+
+function isFrames(video: unknown): video is Frames {
+  if (typeof video !== "object" || video === null || ArrayBuffer.isView(video)) return false;
+  return Symbol.asyncIterator in video || Symbol.iterator in video;
+}
+
+export function videoMethods<Input>(engine: Engine<Input>, openVideo?: VideoOpener<Input>): VideoMethods<Input> {
+  const { model } = engine;
+  const framesOf = (video: Video<Input>, { rate = DEFAULT_RATE, signal }: VideoOptions): Frames => {
+    if (isFrames(video)) return video;
+    if (openVideo) return openVideo(video, { rate, signal });
+    throw new RrnnError("INVALID_ARGUMENT", "A video is an async iterable of frames, each { image, time }.");
+  };
+  const labelOf = (video: Video<Input>): string | undefined => (isFrames(video) ? undefined : engine.label(video));
+
+  return {
+    async identifyVideo(known, video, options = {}) {
+      checkOptionNames("identifyVideo", options, [...VIDEO, ...MATCHING, "sightings"]);
+      return identifyFrames(engine, known, framesOf(video, options), options);
+    },
+
+    async *watch(known, video, options = {}) {
+      checkOptionNames("watch", options, ["rate", "signal", ...MATCHING]);
+      yield* watchFrames(engine, known, framesOf(video, { rate: Number.POSITIVE_INFINITY, ...options }), options);
+    },
+
+    async enrollVideo(gallery, typedName, video, options = {}) {
+      checkGallery(gallery);
+      checkOptionNames("enrollVideo", options, VIDEO);
+      const name = normalizeName(typedName);
+      const calibration = requireCalibration(model, await gallery.calibration(model));
+      const label = labelOf(video);
+      const { evidence, ...summary } = await subjectOf(engine, framesOf(video, options), {
+        ...options,
+        calibration,
+        label,
+      });
+      const source = label?.split(/[/\\]/).pop()?.slice(-255);
+      const faces = evidence
+        .varied(FACES_A_VIDEO)
+        .map(({ vector, yaw, quality }) => ({ name, vector, yaw, quality, source }));
+      const additions = await gallery.add(model, faces);
+      return { name, added: additions.filter(({ added }) => added).length, ...summary };
+    },
+
+    async verifyVideos(first, second, options = {}) {
+      checkOptionNames("verifyVideos", options, [...VIDEO, ...MATCHING]);
+      const calibration = requireCalibration(model, options.calibration);
+      const threshold = thresholdFor(calibration, options.falseMatchRate ?? VERIFY_FALSE_MATCH_RATE);
+      let error: ErrorInfo | undefined;
+      const embed = async (input: typeof first, place: string): Promise<Float32Array> => {
+        if (typeof input === "object" && input !== null && "photo" in input) {
+          return (await engine.describe(input.photo, { select: "subject", signal: options.signal }))[0].embedding;
+        }
+        const label = labelOf(input) ?? `The ${place} video`;
+        const subject = await subjectOf(engine, framesOf(input, options), { ...options, calibration, label });
+        error ??= subject.error;
+        return subject.evidence.pooled();
+      };
+      const distance = euclidean(await embed(first, "first"), await embed(second, "second"));
+      const confidence = confidenceOf(calibration, distance);
+      return { same: distance <= threshold, distance, threshold, confidence, ...(error && { error }) };
+    },
+  };
+}

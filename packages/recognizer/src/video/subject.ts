@@ -1,0 +1,67 @@
+// The one person whom a video is of, for enrolling, verifying and training.
+
+import { RrnnError } from "@rrnn/core/errors";
+import { euclidean, thresholdFor } from "@rrnn/filter-match";
+import type { DescribedFace, Engine } from "../engine";
+import type { Evidence } from "./evidence";
+import { type FollowOptions, followVideo, type VideoSummary } from "./follow";
+import type { Frames } from "./frames";
+
+export interface SubjectOptions extends FollowOptions {
+  /** Takes the most prominent person even when another comes close, as a labelled benchmark allows. */
+  anyLead?: boolean;
+  /** Names the video in errors. */
+  label?: string;
+}
+
+export interface Subject extends VideoSummary {
+  evidence: Evidence<DescribedFace>;
+}
+
+interface Person {
+  evidence: Evidence<DescribedFace>;
+  /** Seconds in view, times the width of the face. */
+  presence: number;
+}
+
+/** The share of other people whose tracks would be taken for the same person's. */
+const JOIN_RATE = 1e-5;
+/** The subject has at least this many times the presence of anyone else. */
+const CLEAR_LEAD = 2;
+/** In a crowd, the least present are forgotten. */
+const MOST_PEOPLE = 64;
+/** What a track counts for, in seconds, if it is shorter. */
+const INSTANT = 0.01;
+
+export async function subjectOf<Input>(
+  engine: Engine<Input>,
+  frames: Frames,
+  options: SubjectOptions,
+): Promise<Subject> {
+  const { label = "The video", anyLead = false, calibration } = options;
+  const limit = thresholdFor(calibration, JOIN_RATE);
+  const people: Person[] = [];
+  const video = await followVideo(engine, frames, options, ({ start, end, evidence }) => {
+    const width = evidence.best.reduce((sum, { box }) => sum + box.width, 0) / evidence.best.length;
+    const presence = Math.max(INSTANT, end - start) * width;
+    const pooled = evidence.pooled();
+    const person = people.find((other) => euclidean(other.evidence.pooled(), pooled) <= limit);
+    if (person) {
+      person.evidence.merge(evidence);
+      person.presence += presence;
+    } else people.push({ evidence, presence });
+    people.sort((a, b) => b.presence - a.presence).splice(MOST_PEOPLE);
+  });
+
+  const [first, second] = people;
+  if (!first && video.error) throw new RrnnError(video.error.code, video.error.message);
+  if (!first) throw new RrnnError("NO_FACE", `${label} shows no face.`);
+  if (!anyLead && second && first.presence < CLEAR_LEAD * second.presence) {
+    const advice = "Cut or crop it to one person.";
+    throw new RrnnError(
+      "NO_CLEAR_SUBJECT",
+      `${label} shows several people, and none is clearly its subject. ${advice}`,
+    );
+  }
+  return { ...video, evidence: first.evidence };
+}
