@@ -5,6 +5,7 @@
 
 import type { Picture } from "./picture";
 import { qualityOf } from "./quality";
+import { ramp } from "./ramp";
 import { viewSizesOf } from "./scales";
 import { type Guess, rollOf, type Sighting, sight } from "./sighting";
 import type { Detector, Face, Landmarker, Landmarks } from "./types";
@@ -20,18 +21,22 @@ export interface Hypothesis extends Sighting {
   yaw: number;
   /** Log-odds that this is a face, this way up. */
   evidence: number;
+  /** The evidence plus what is likely anyway: most faces are upright. */
+  standing: number;
 }
 
-/** The least evidence for a face. */
-export const ENOUGH = 0.5;
-/** Faces the wrong way up stay below this, so no other way is tried. */
-const CERTAIN = 4.5;
-/** Most faces in photos are upright, which settles close calls. */
-const UPRIGHT = { within: 50, bonus: 1 };
-/** Below this score in close-up, the landmarker is not worth running. */
-const PROMISING = 0.3;
-/** A close-up is repeated while it moves the face by more than this. */
-const SETTLED = { degrees: 20, widths: 0.2, looks: 3 };
+/** The least standing of a face. */
+const ENOUGH = 0.75;
+/** Faces the wrong way up have less evidence than this, so no other way is tried. */
+const CERTAIN = 4;
+const UPRIGHT_WITHIN = 60;
+const TURNED_PRIOR = -1;
+/** A photo has few places for a face that spans this share of it, so chance is a less likely cause. */
+const LARGE = { from: 0.2, to: 0.45, prior: 1.75 };
+/** Degrees of yaw. */
+const PROFILE = { from: 45, to: 70 };
+/** A close-up is repeated while it moves the face by more than this, and with more pixels if it scores less. */
+const SETTLED = { degrees: 20, widths: 0.2, score: 0.75, looks: 3 };
 /** Ways up that differ by less than this many degrees are the same. */
 const SAME_WAY = 35;
 
@@ -44,9 +49,13 @@ function turnBetween(a: Guess, b: Guess): number {
   return Math.abs(wrapDegrees(a.roll - b.roll));
 }
 
-async function closeUp(picture: Picture, guess: Guess, detector: Detector): Promise<Sighting | undefined> {
-  const [size] = viewSizesOf(detector);
-  const drawnWidth = Math.min(0.6 * size, 8 * detector.smallestFace);
+async function closeUp(
+  picture: Picture,
+  guess: Guess,
+  size: number,
+  detector: Detector,
+): Promise<Sighting | undefined> {
+  const drawnWidth = Math.min(0.55 * size, 8 * detector.smallestFace);
   const view = { centre: guess.centre, span: (guess.width * size) / drawnWidth, roll: guess.roll, size };
   return (await sight(picture, view, detector))
     .filter(({ centre }) => distanceBetween(centre, guess.centre) < 0.5 * guess.width)
@@ -54,16 +63,22 @@ async function closeUp(picture: Picture, guess: Guess, detector: Detector): Prom
     .sort((a, b) => b.score - a.score)[0];
 }
 
-/** Follows the keypoints until they agree with the view that they were found in. */
+/** Follows the keypoints until they agree with the view that they were found in, and keeps the best look. */
 async function settle(picture: Picture, start: Guess, detector: Detector): Promise<Sighting | undefined> {
-  let guess = start;
-  for (let look = 1; ; look++) {
-    const seen = await closeUp(picture, guess, detector);
-    if (!seen || look === SETTLED.looks) return seen;
+  const [quick, careful = quick] = viewSizesOf(detector);
+  let [guess, size] = [start, quick];
+  let best: Sighting | undefined;
+  for (let look = 0; look < SETTLED.looks; look++) {
+    const seen = await closeUp(picture, guess, size, detector);
+    if (!seen) break;
+    if (!best || seen.score > best.score) best = seen;
     const moved = Math.max(distanceBetween(seen.centre, guess.centre), Math.abs(seen.width - guess.width));
-    if (turnBetween(seen, guess) < SETTLED.degrees && moved < SETTLED.widths * seen.width) return seen;
-    guess = seen;
+    const steady = turnBetween(seen, guess) < SETTLED.degrees && moved < SETTLED.widths * seen.width;
+    const next = seen.score < SETTLED.score ? careful : size;
+    if (steady && next === size) break;
+    [guess, size] = [seen, next];
   }
+  return best;
 }
 
 /** The nose stands out from the face by about half the distance between the eyes. */
@@ -75,12 +90,27 @@ function yawOf({ leftEye, rightEye, nose, leftMouth, rightMouth }: Landmarks, ro
 }
 
 export async function weigh(picture: Picture, seen: Sighting, landmarker?: Landmarker): Promise<Hypothesis> {
-  if (!landmarker) return { ...seen, yaw: yawOf(seen.landmarks, seen.roll), evidence: logOdds(seen.score) };
-  const view = { centre: seen.centre, span: landmarker.span * seen.width, roll: seen.roll, size: landmarker.viewSize };
-  const fit = await landmarker.fit(picture.draw(view));
-  const landmarks = mapLandmarks(fit.landmarks, (point) => viewToPhoto(view, point));
-  const evidence = logOdds(seen.score) + logOdds(fit.score);
-  return { ...seen, landmarks, roll: rollOf(landmarks), yaw: fit.yaw, evidence };
+  const yaw = yawOf(seen.landmarks, seen.roll);
+  let { landmarks } = seen;
+  let evidence = logOdds(seen.score);
+  if (landmarker) {
+    const { centre, width, roll } = seen;
+    const view = { centre, span: landmarker.span * width, roll, size: landmarker.viewSize };
+    const fit = await landmarker.fit(picture.draw(view));
+    const support = logOdds(fit.score);
+    // Landmarkers lose their grip in profile: there their doubt is no evidence, and the detector's points are better.
+    const grip = 1 - ramp(Math.abs(yaw), PROFILE.from, PROFILE.to);
+    evidence += support > 0 ? support : support * grip * 0.5;
+    const trust = ramp(support, -0.5, 1.5);
+    landmarks = mapLandmarks(fit.landmarks, (point, name) => {
+      const [rough, fine] = [seen.landmarks[name], viewToPhoto(view, point)];
+      return { x: rough.x + trust * (fine.x - rough.x), y: rough.y + trust * (fine.y - rough.y) };
+    });
+  }
+  const roll = rollOf(landmarks);
+  const share = seen.width / Math.max(picture.width, picture.height);
+  const prior = Math.abs(roll) < UPRIGHT_WITHIN ? LARGE.prior * ramp(share, LARGE.from, LARGE.to) : TURNED_PRIOR;
+  return { ...seen, landmarks, roll, yaw, evidence, standing: evidence + prior };
 }
 
 /** The best way up for the face near `guess`, starting from its roll plus each of `turns`. */
@@ -90,23 +120,20 @@ export async function examine(
   turns: readonly number[],
   { detector, landmarker }: FaceFinders,
 ): Promise<Hypothesis | undefined> {
-  const standing = ({ evidence, roll }: Hypothesis): number =>
-    evidence + (Math.abs(roll) < UPRIGHT.within ? UPRIGHT.bonus : -UPRIGHT.bonus);
   const weighed: Sighting[] = [];
   let best: Hypothesis | undefined;
   for (const turn of turns) {
-    const seen = await settle(picture, { ...guess, roll: guess.roll + turn }, detector);
-    if (!seen || seen.score < PROMISING) continue;
-    if (weighed.some((other) => turnBetween(other, seen) < SAME_WAY && other.score >= seen.score)) continue;
+    const seen = await settle(picture, { ...guess, roll: guess.roll + turn }, detector.closeRange ?? detector);
+    if (!seen || weighed.some((other) => turnBetween(other, seen) < SAME_WAY && other.score >= seen.score)) continue;
     weighed.push(seen);
     const hypothesis = await weigh(picture, seen, landmarker);
     if (hypothesis.evidence >= CERTAIN) return hypothesis;
-    if (hypothesis.evidence >= ENOUGH && (!best || standing(hypothesis) > standing(best))) best = hypothesis;
+    if (hypothesis.standing >= (best?.standing ?? ENOUGH)) best = hypothesis;
   }
   return best;
 }
 
-export function toFace(picture: Picture, { box, landmarks, roll, yaw, centre, width, evidence }: Hypothesis): Face {
+export function toFace(picture: Picture, { box, landmarks, roll, yaw, centre, width, standing }: Hypothesis): Face {
   const quality = qualityOf(picture, { centre, span: width, roll });
-  return { box, score: 1 / (1 + Math.exp(-evidence)), landmarks, roll, yaw, quality };
+  return { box, score: 1 / (1 + Math.exp(-standing)), landmarks, roll, yaw, quality };
 }

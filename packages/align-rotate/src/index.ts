@@ -2,8 +2,9 @@ export { type Alignment, alignedView, alignFace } from "./align";
 export { boxAround, centreOf, cutToFrame, overlapArea, overlapOf, scaleFace } from "./boxes";
 export type { FaceFinders } from "./examine";
 export { type PaperSearchResult, paperSearch } from "./paper-search";
-export { checkSearchMode, findFaces, followFace, type SearchMode, type SearchOptions } from "./search";
 export { checkImage, Picture } from "./picture";
+export { ramp } from "./ramp";
+export { checkSearchMode, findFaces, followFace, type SearchMode, type SearchOptions } from "./search";
 export type { Box, Detection, Detector, Face, Image, Landmarker, LandmarkFit, Landmarks, Point } from "./types";
 export {
   directionOf,

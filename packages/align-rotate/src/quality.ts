@@ -11,7 +11,11 @@ const SHARP = 0.33;
 function sharpnessOf(grey: Float32Array): number {
   let [fine, coarse] = [0, 0];
   const bend = (at: number, reach: number): number =>
-    4 * grey[at] - grey[at - reach] - grey[at + reach] - grey[at - reach * SAMPLE_SIZE] - grey[at + reach * SAMPLE_SIZE];
+    4 * grey[at] -
+    grey[at - reach] -
+    grey[at + reach] -
+    grey[at - reach * SAMPLE_SIZE] -
+    grey[at + reach * SAMPLE_SIZE];
   for (let row = 2; row < SAMPLE_SIZE - 2; row++) {
     for (let at = row * SAMPLE_SIZE + 2; at < (row + 1) * SAMPLE_SIZE - 2; at++) {
       fine += bend(at, 1) ** 2;

@@ -6,7 +6,9 @@ import type { View } from "./view";
 /** The smallest face that is looked for: this many pixels, or this share of the longer side if that is more. */
 const SMALLEST_FACE = { pixels: 24, share: 1 / 80 };
 /** Each scale answers for faces from the detector's smallest to this many times that. */
-const SCALE_RANGE = 4;
+const SCALE_RANGE = 5;
+/** Faces wider than this share of the longer side are found in one view of the whole frame. */
+const LARGE_FACE = 0.3;
 /** Tiles overlap by this many smallest faces, so that most of any face at their scale lies in one of them. */
 const OVERLAP = 2.5;
 
@@ -45,14 +47,22 @@ export function tilesAt({ width, height }: Size, step: number, detector: Detecto
   );
 }
 
-/** Photo pixels for each view pixel at every scale, finest first. */
+/** Photo pixels for each view pixel, finest first, for faces up to those that `frameView` shows. */
 export function scaleSteps({ width, height }: Size, { smallestFace }: Detector, wanted?: number): number[] {
   const longer = Math.max(width, height);
-  const finest = (wanted ?? Math.max(SMALLEST_FACE.pixels, SMALLEST_FACE.share * longer)) / smallestFace;
-  const coarsest = longer / (SCALE_RANGE * smallestFace);
-  if (coarsest <= finest) return [coarsest];
-  const gaps = Math.ceil(Math.log(coarsest / finest) / Math.log(SCALE_RANGE + 0.5));
-  return Array.from({ length: gaps + 1 }, (_, level) => finest * (coarsest / finest) ** (level / gaps));
+  const steps: number[] = [];
+  let face = wanted ?? Math.max(SMALLEST_FACE.pixels, SMALLEST_FACE.share * longer);
+  do {
+    steps.push(face / smallestFace);
+    face *= SCALE_RANGE;
+  } while (face < LARGE_FACE * longer);
+  return steps;
+}
+
+/** The whole photo with a margin around it, which a detector needs to see a face that fills the frame. */
+export function frameView({ width, height }: Size, detector: Detector, size: number): View {
+  const drawn = Math.min(size / 1.4, 12 * detector.smallestFace);
+  return { centre: { x: width / 2, y: height / 2 }, span: (Math.max(width, height) * size) / drawn, roll: 0, size };
 }
 
 /** One view of the whole photo turned by `roll`, at `step` photo pixels a view pixel if the detector has room. */

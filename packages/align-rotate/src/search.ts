@@ -4,7 +4,7 @@ import { RrnnError } from "@rrnn/core/errors";
 import { examine, type FaceFinders, type Hypothesis, toFace, weigh } from "./examine";
 import { turnUntilFound } from "./paper-search";
 import type { Picture } from "./picture";
-import { scaleSteps, tilesAt, wholeView } from "./scales";
+import { frameView, scaleSteps, tilesAt, viewSizesOf, wholeView } from "./scales";
 import { coincide, type Guess, type Sighting, sight } from "./sighting";
 import type { Face } from "./types";
 import { distanceBetween, meanPoint, pointsOf, type View } from "./view";
@@ -53,26 +53,31 @@ async function searchViews(picture: Picture, finders: SearchOptions): Promise<Hy
     examined.push(guess);
     const mayBeTurned = anyAngle && guess.width > 0.7 * SMALLEST_TURNED * longer;
     const found = await examine(picture, guess, mayBeTurned ? EVERY_WAY : AS_SEEN, finders);
-    if (!found || faces.some((face) => coincide(face, found) && face.evidence >= found.evidence)) return;
+    if (!found || faces.some((face) => coincide(face, found) && face.standing >= found.standing)) return;
     faces = [...faces.filter((face) => !coincide(face, found)), found];
   };
-  const pass = async (views: readonly View[]): Promise<void> => {
-    const proposals: Sighting[] = [];
+  const pass = async (views: readonly View[], proposals: Sighting[] = []): Promise<void> => {
     for (const view of views) proposals.push(...(await sight(picture, view, detector)));
     for (const proposal of proposals.sort((a, b) => b.score - a.score)) await consider(proposal);
   };
 
   const steps = scaleSteps(picture, detector, smallestFace);
-  await pass(steps.flatMap((step) => tilesAt(picture, step, detector)));
+  const closeRange = detector.closeRange ?? detector;
+  const inFrame = (size: number): Promise<Sighting[]> =>
+    sight(picture, frameView(picture, closeRange, size), closeRange);
+  const large = await inFrame(viewSizesOf(closeRange)[0]);
+  await pass(
+    steps.flatMap((step) => tilesAt(picture, step, detector)),
+    large,
+  );
   const turnedStep = Math.max(steps[0], (SMALLEST_TURNED * longer) / (TURNED_FACE_SCALE * detector.smallestFace));
   const turned = (roll: number): View => wholeView(picture, roll, turnedStep, detector);
   if (anyAngle && !faces.some(({ width }) => width > PORTRAIT * longer)) await pass([turned(180)]);
   if (anyAngle && faces.length === 0) await pass([turned(90), turned(270)]);
   if (faces.length === 0) {
-    // A tight crop shows too little around the face for any pass to propose it.
+    // A hard face that fills the frame may show with more pixels, and from there deserves a fresh look.
     examined.length = 0;
-    const centre = { x: picture.width / 2, y: picture.height / 2 };
-    await consider({ centre, width: 0.8 * Math.min(picture.width, picture.height), roll: 0 });
+    await pass([], await inFrame(closeRange.viewSize));
   }
   return faces;
 }

@@ -24,13 +24,13 @@ export function viewToPhoto({ centre, span, roll, size, mirrored }: View, point:
   return { x: centre.x + cos * across - sin * down, y: centre.y + sin * across + cos * down };
 }
 
-export function mapLandmarks(landmarks: Landmarks, move: (point: Point) => Point): Landmarks {
+export function mapLandmarks(landmarks: Landmarks, move: (point: Point, name: keyof Landmarks) => Point): Landmarks {
   return {
-    leftEye: move(landmarks.leftEye),
-    rightEye: move(landmarks.rightEye),
-    nose: move(landmarks.nose),
-    leftMouth: move(landmarks.leftMouth),
-    rightMouth: move(landmarks.rightMouth),
+    leftEye: move(landmarks.leftEye, "leftEye"),
+    rightEye: move(landmarks.rightEye, "rightEye"),
+    nose: move(landmarks.nose, "nose"),
+    leftMouth: move(landmarks.leftMouth, "leftMouth"),
+    rightMouth: move(landmarks.rightMouth, "rightMouth"),
   };
 }
 

@@ -32,7 +32,9 @@ export function convertGraphModel(path: string, outputs: Record<string, string>)
     const source = (index: number): SourceTensor => weights.get(input[index]) as SourceTensor;
     const window = (): { stride: number; padding: Padding } => ({
       stride: Number(attr.strides.list.i[1]),
-      padding: border ? [border.readInt32LE(8), border.readInt32LE(12)] : (text(attr.padding.s).toLowerCase() as Padding),
+      padding: border
+        ? [border.readInt32LE(8), border.readInt32LE(12)]
+        : (text(attr.padding.s).toLowerCase() as Padding),
     });
     switch (op) {
       case "Conv2D":
@@ -44,7 +46,13 @@ export function convertGraphModel(path: string, outputs: Record<string, string>)
           filter: writer.store(source(1)),
         });
       case "FusedDepthwiseConv2dNative":
-        return writer.add({ op: "depthwise", from, ...window(), filter: writer.store(source(1)), bias: writer.store(source(2)) });
+        return writer.add({
+          op: "depthwise",
+          from,
+          ...window(),
+          filter: writer.store(source(1)),
+          bias: writer.store(source(2)),
+        });
       case "ResizeBilinear":
         return writer.add({ op: "double", from });
       case "_FusedConv2D": {

@@ -46,7 +46,13 @@ export function buildResNet29(path: string): Buffer {
     return top;
   };
 
-  let top = writer.add({ op: "maxPool", from: conv("conv32_down", 0, 2, "relu"), size: 3, stride: 2, padding: "valid" });
+  let top = writer.add({
+    op: "maxPool",
+    from: conv("conv32_down", 0, 2, "relu"),
+    size: 3,
+    stride: 2,
+    padding: "valid",
+  });
   top = plainBlocks(32, 3, top);
   let [side, depth] = [35, 32];
   for (const { opening, channels, plain } of STAGES) {

@@ -1,38 +1,47 @@
-// MediaPipe's full-range BlazeFace.
+// MediaPipe's two BlazeFace networks. The full-range one finds small faces in few pixels; the other is surer of
+// large faces and of profiles.
 
 import { boxAround, type Detection, type Detector, overlapOf, type Point } from "@rrnn/align-rotate";
 import type { TensorData } from "@rrnn/core";
 import { loadNetwork, type ModelSource } from "./weights";
 
+const PIXELS = { order: [0, 1, 2], mean: [127.5, 127.5, 127.5], scale: 1 / 127.5 } as const;
 const LEAST_SCORE = 0.3;
-/** Anchors lie this many pixels apart. The network packs each 2x2 block of them into one cell. */
-const STRIDE = 4;
-/** Centre, size, then right eye, left eye, nose, mouth and both ears, all in pixels from the anchor. */
+/** Centre, size, both eyes, nose, mouth and both ears, all in pixels from the anchor. */
 const VALUES = 16;
 const SAME_FACE_OVERLAP = 0.3;
 /** It marks only the middle of the mouth. The corners are this share of the eye line to either side. */
 const HALF_MOUTH = 0.4;
+
+/** One output map: the side of its cells in pixels, and where in a cell each of its anchors lies. */
+interface Grid {
+  cell: number;
+  anchors: readonly (readonly [number, number])[];
+}
+
+const centred = (cell: number, count: number): Grid => ({ cell, anchors: Array(count).fill([0.5, 0.5]) });
+const QUARTERS = [0.25, 0.75].flatMap((y) => [0.25, 0.75].map((x) => [x, y] as const));
 
 interface Anchor {
   score: number;
   values: number[];
 }
 
-function firingAnchors(scores: TensorData, offsets: TensorData): Anchor[] {
+function firingAnchors(scores: TensorData, offsets: TensorData, { cell, anchors }: Grid): Anchor[] {
   const cellsAcross = scores.shape[2];
   const least = Math.log(LEAST_SCORE / (1 - LEAST_SCORE));
-  const anchors: Anchor[] = [];
+  const firing: Anchor[] = [];
   for (let index = 0; index < scores.data.length; index++) {
     if (scores.data[index] < least) continue;
-    const cell = index >> 2;
-    const x = (2 * (cell % cellsAcross) + (index & 1) + 0.5) * STRIDE;
-    const y = (2 * Math.floor(cell / cellsAcross) + ((index >> 1) & 1) + 0.5) * STRIDE;
+    const place = Math.floor(index / anchors.length);
+    const [across, down] = anchors[index % anchors.length];
+    const origin = [((place % cellsAcross) + across) * cell, (Math.floor(place / cellsAcross) + down) * cell];
     const values = Array.from(offsets.data.subarray(index * VALUES, (index + 1) * VALUES), (offset, at) =>
-      at === 2 || at === 3 ? offset : offset + (at % 2 ? y : x),
+      at === 2 || at === 3 ? offset : offset + origin[at % 2],
     );
-    anchors.push({ score: 1 / (1 + Math.exp(-scores.data[index])), values });
+    firing.push({ score: 1 / (1 + Math.exp(-scores.data[index])), values });
   }
-  return anchors.sort((a, b) => b.score - a.score);
+  return firing;
 }
 
 function toDetection({ score, values }: Anchor): Detection {
@@ -49,7 +58,7 @@ function toDetection({ score, values }: Anchor): Detection {
 /** Averages the anchors that saw one face, which is steadier than keeping the best. */
 function blend(anchors: readonly Anchor[]): Detection[] {
   const groups: { first: Detection; members: Anchor[] }[] = [];
-  for (const anchor of anchors) {
+  for (const anchor of [...anchors].sort((a, b) => b.score - a.score)) {
     const detection = toDetection(anchor);
     const group = groups.find(({ first }) => overlapOf(first.box, detection.box) > SAME_FACE_OVERLAP);
     if (group) group.members.push(anchor);
@@ -67,17 +76,33 @@ function blend(anchors: readonly Anchor[]): Detection[] {
 }
 
 export async function loadPretrainedDetector(source: ModelSource): Promise<Detector & { dispose(): Promise<void> }> {
-  const pixels = { order: [0, 1, 2], mean: [127.5, 127.5, 127.5], scale: 1 / 127.5 } as const;
-  const network = await loadNetwork("blazeface", pixels, source);
+  const [far, near] = await Promise.all([
+    loadNetwork("blazefaceFar", PIXELS, source),
+    loadNetwork("blazefaceNear", PIXELS, source),
+  ]);
   return {
-    id: "blazeface-full-range",
+    id: "blazeface",
     viewSize: 384,
-    smallViewSizes: [64, 128, 192, 256],
+    smallViewSizes: [128, 192, 256],
     smallestFace: 12,
     async detect(view) {
-      const { scores, offsets } = await network.run(view);
-      return blend(firingAnchors(scores, offsets));
+      const { scores, offsets } = await far.run(view);
+      return blend(firingAnchors(scores, offsets, { cell: 8, anchors: QUARTERS }));
     },
-    dispose: network.dispose,
+    closeRange: {
+      viewSize: 128,
+      smallViewSizes: [96],
+      smallestFace: 20,
+      async detect(view) {
+        const { fineScores, fineOffsets, coarseScores, coarseOffsets } = await near.run(view);
+        return blend([
+          ...firingAnchors(fineScores, fineOffsets, centred(16, 2)),
+          ...firingAnchors(coarseScores, coarseOffsets, centred(32, 6)),
+        ]);
+      },
+    },
+    async dispose() {
+      await Promise.all([far.dispose(), near.dispose()]);
+    },
   };
 }

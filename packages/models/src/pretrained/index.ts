@@ -1,3 +1,4 @@
+export { BASE } from "./base";
 export { loadPretrainedDetector } from "./detector";
 export { loadPretrainedEmbedder } from "./embedder";
 export { loadPretrainedLandmarker } from "./landmarker";

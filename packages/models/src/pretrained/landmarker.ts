@@ -1,6 +1,6 @@
-// MediaPipe's Face Mesh, cut down to five points and a yaw.
+// MediaPipe's Face Mesh, cut down to five points.
 
-import { directionOf, type Landmarker, meanPoint, type Point } from "@rrnn/align-rotate";
+import { type Landmarker, meanPoint, type Point } from "@rrnn/align-rotate";
 import { loadNetwork, type ModelSource } from "./weights";
 
 /** Its presence logit is far surer than it has reason to be. Dividing by this puts it on the detector's scale. */
@@ -17,7 +17,6 @@ export async function loadPretrainedLandmarker(
     async fit(view) {
       const { mesh, presence } = await network.run(view);
       const point = (vertex: number): Point => ({ x: mesh.data[3 * vertex], y: mesh.data[3 * vertex + 1] });
-      const [across, down, deep] = [0, 1, 2].map((axis) => mesh.data[3 * 263 + axis] - mesh.data[3 * 33 + axis]);
       return {
         landmarks: {
           leftEye: meanPoint(point(33), point(133)),
@@ -26,7 +25,6 @@ export async function loadPretrainedLandmarker(
           leftMouth: point(61),
           rightMouth: point(291),
         },
-        yaw: directionOf(Math.hypot(across, down), deep),
         score: 1 / (1 + Math.exp(-presence.data[0] / TEMPERATURE)),
       };
     },

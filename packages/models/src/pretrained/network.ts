@@ -52,7 +52,8 @@ function applyLayer(layer: Layer, index: number, values: tf.Tensor4D[], weights:
         filter: weights[`filter${index}`] as tf.Tensor4D,
         bias: weights[`bias${index}`],
         strides: layer.stride,
-        pad: padOf(layer.padding),
+        // The types leave explicit padding out of the depthwise op, which takes it all the same.
+        pad: padOf(layer.padding) as "same",
         activation: layer.activation,
       });
     case "maxPool":

@@ -17,7 +17,8 @@ export interface ModelSource {
 /** Each URL is spelled out, because that is how bundlers find the files. */
 export function weightUrls(): Record<WeightName, URL> {
   return {
-    blazeface: new URL("./weights/blazeface.bin", import.meta.url),
+    blazefaceFar: new URL("./weights/blazefaceFar.bin", import.meta.url),
+    blazefaceNear: new URL("./weights/blazefaceNear.bin", import.meta.url),
     facemesh: new URL("./weights/facemesh.bin", import.meta.url),
     faceres: new URL("./weights/faceres.bin", import.meta.url),
     resnet29: new URL("./weights/resnet29.bin", import.meta.url),
