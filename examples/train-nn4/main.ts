@@ -24,7 +24,7 @@ const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     backend: { type: "string" },
-    epochs: { type: "string", default: "8" },
+    epochs: { type: "string", default: "4" },
     "kl-weight": { type: "string", default: "1" },
     out: { type: "string", default: "out/train-nn4/nn4.safetensors" },
   },
@@ -51,6 +51,7 @@ const finder = await createEngine({ backend });
 const { model, untrained } = await trainNn4OnPhotos(finder, backend, photos, {
   epochs: Number(flags.epochs),
   klWeight: Number(flags["kl-weight"]),
+  batchSize: 16,
   validation: 0,
   heldOut: 0,
   onEpoch: ({ epoch, loss }) => console.log(`Epoch ${epoch}: loss ${loss.toFixed(3)}`),

@@ -10,11 +10,19 @@ import { identityLayer, openFaceShapes } from "./weights";
 
 const SUFFIXES: Record<string, string> = { kernel: "w", bias: "b", scale: "w", offset: "b", mean: "m", variance: "v" };
 
+/** Only the order of the numbers matters. A decimal comma splits a number in two, which the count then gives away. */
+const CSV = {
+  bom: true,
+  trim: true,
+  relax_column_count: true,
+  delimiter: [",", ";", "\t"],
+  record_delimiter: ["\r\n", "\n", "\r"],
+};
+
 function numbersIn(file: string, text: string): Float32Array {
   let cells: string[];
   try {
-    const options = { bom: true, trim: true, relax_column_count: true, record_delimiter: ["\r\n", "\n", "\r"] };
-    cells = parse(text, options)
+    cells = parse(text, CSV)
       .flat()
       .filter((cell) => cell !== "");
   } catch (error) {

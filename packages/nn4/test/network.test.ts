@@ -88,7 +88,7 @@ describe("OpenFace's CSV files", () => {
 
   test.each([
     ["1,2,3", /conv1_w.csv has 3 values.*\[7,7,3,64\]/],
-    ["1,2;5,3", /conv1_w.csv.*value 2 is "2;5"/],
+    ["1;n/a\t3", /conv1_w.csv.*value 2 is "n\/a"/],
   ])("are refused by name when they hold %s", (text, message) =>
     expect(importOpenFace(() => text)).rejects.toThrow(message),
   );

@@ -1,4 +1,4 @@
-export { ADAPTATION_KIND, type Adaptation, adaptedHead, encodeAdaptation, loadAdaptation } from "./adaptation";
+export { type Adaptation, adaptedHead, encodeAdaptation } from "./adaptation";
 export {
   EMBEDDER_PRESET_NAMES,
   EMBEDDER_PRESETS,
@@ -6,6 +6,7 @@ export {
   type EmbedderPreset,
   type InputConvention,
 } from "./conventions";
+export { type LoadedHead, loadHeadFile } from "./head-file";
 export { nn4Embedder } from "./nn4";
 export { onnxEmbedder } from "./onnx";
 export { type TfjsFiles, tfjsEmbedder } from "./tfjs";

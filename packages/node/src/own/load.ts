@@ -1,11 +1,11 @@
 import { dirname, extname, resolve } from "node:path";
-import { type Backend, checkChoice, decodeModelFile } from "@rrnn/core";
-import type { Calibration, EmbeddingModel, Head } from "@rrnn/core/contracts";
+import { type Backend, checkChoice } from "@rrnn/core";
+import type { EmbeddingModel } from "@rrnn/core/contracts";
 import { checkOptionNames, RrnnError } from "@rrnn/core/errors";
 import {
-  ADAPTATION_KIND,
   type Embedder,
-  loadAdaptation,
+  type LoadedHead,
+  loadHeadFile,
   nn4Embedder,
   type OwnDetector,
   onnxEmbedder,
@@ -48,16 +48,7 @@ export function loadEmbedder(spec: EmbedderSpec, backend: Backend): Promise<Embe
   return loadFromSpec(spec, backend, false);
 }
 
-/** Loads what `rrnn train pose`, `video` or `embedding` wrote. It refuses a file trained on another embedder. */
-export function loadHead(
-  file: string,
-  backend: Backend,
-  base: EmbeddingModel,
-): Promise<{ head: Head; calibration?: Calibration; dispose?(): Promise<void> }> {
-  return loadModelFile(file, (bytes) => {
-    const model = decodeModelFile(bytes);
-    if (model.kind === "nn4") throw new RrnnError("MODEL_MISMATCH", "It is a whole NN4: use it as the embedder.");
-    if (model.kind === ADAPTATION_KIND) return loadAdaptation(model, base);
-    throw new RrnnError("MODEL_MISMATCH", `A file of kind "${model.kind}" is no head for the ${backend.name} backend.`);
-  });
+/** Loads what `rrnn train pose` or `rrnn train embedding` wrote. */
+export function loadHead(file: string, backend: Backend, base: EmbeddingModel): Promise<LoadedHead> {
+  return loadModelFile(file, (bytes) => loadHeadFile(bytes, backend, base));
 }

@@ -1,0 +1,62 @@
+import { copyFileSync, existsSync, mkdirSync, readdirSync } from "node:fs";
+import { beforeAll, describe, expect, test, vi } from "vitest";
+import { rrnn } from "../../../test/support/cli";
+import { dataPath, hasData } from "../../../test/support/data";
+import { portrait } from "../../../test/support/faces";
+import { scratchFolder } from "../../../test/support/files";
+
+const { root, path, write } = scratchFolder();
+const run = (...args) => rrnn([...args, "--workers", "0"], root);
+
+beforeAll(() => {
+  vi.stubEnv("RRNN_CACHE", path("cache"));
+});
+
+test("train nn4 writes an embedder, past a damaged photo", async () => {
+  for (const person of [0, 1, 2]) {
+    write(`people/${person}/a.jpg`, await (await portrait(person)).jpeg().toBuffer());
+    write(`people/${person}/b.jpg`, await (await portrait(person)).flop().jpeg().toBuffer());
+  }
+  write("people/0/empty.jpg", "");
+  const trained = await run(
+    "train",
+    "nn4",
+    "people",
+    "--out",
+    "nn4.model",
+    "--epochs",
+    "1",
+    "--validation",
+    "0",
+    "--json",
+  );
+  expect(trained.status, trained.stderr).toBe(1);
+  expect(trained.lines()).toMatchObject([{ error: { code: "FILE_EMPTY" } }, { trainedOn: { people: 3, faces: 6 } }]);
+  expect(existsSync(path("nn4.model.checkpoint"))).toBe(false);
+
+  const embedded = await run("embed", "people/1/a.jpg", "--embedder", "nn4.model", "--json");
+  expect(embedded.lines()[0].faces[0].embedding).toHaveLength(128);
+});
+
+test("train nn4 does not overwrite an unfinished run", async () => {
+  write("stopped.model.checkpoint", "hours of work");
+  expect(await run("train", "nn4", "people", "--out", "stopped.model")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("--resume"),
+  });
+});
+
+describe.skipIf(!hasData("london"))("train embedding", () => {
+  test("says when there was no gain, and its file still serves as a head", async () => {
+    for (const view of ["neutral_front", "smiling_front"]) {
+      for (const file of readdirSync(dataPath("london", view)).sort().slice(0, 12)) {
+        mkdirSync(path("london", file.slice(0, 3)), { recursive: true });
+        copyFileSync(dataPath("london", view, file), path("london", file.slice(0, 3), `${view}.jpg`));
+      }
+    }
+    const trained = await run("train", "embedding", "london", "--out", "own.model");
+    expect(trained.stdout, trained.stderr).toMatch(/10 people who were held out[\s\S]*no gain/);
+    const pair = ["london/001/neutral_front.jpg", "london/001/smiling_front.jpg"];
+    expect((await run("verify", ...pair, "--head", "own.model", "--json")).lines()).toMatchObject([{ same: true }]);
+  });
+});

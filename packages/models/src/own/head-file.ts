@@ -1,0 +1,18 @@
+import { type Backend, decodeModelFile } from "@rrnn/core";
+import type { Calibration, EmbeddingModel, Head } from "@rrnn/core/contracts";
+import { RrnnError } from "@rrnn/core/errors";
+import { ADAPTATION_KIND, loadAdaptation } from "./adaptation";
+
+export interface LoadedHead {
+  head: Head;
+  calibration?: Calibration;
+  dispose?(): Promise<void>;
+}
+
+/** Loads the bytes of any trained head. It refuses one that was trained on another embedder than `base`. */
+export async function loadHeadFile(bytes: Uint8Array, backend: Backend, base: EmbeddingModel): Promise<LoadedHead> {
+  const file = decodeModelFile(bytes);
+  if (file.kind === ADAPTATION_KIND) return loadAdaptation(file, base);
+  if (file.kind === "nn4") throw new RrnnError("MODEL_MISMATCH", "It is a whole NN4: use it as the embedder.");
+  throw new RrnnError("MODEL_MISMATCH", `A file of kind "${file.kind}" is no head for the ${backend.name} backend.`);
+}
