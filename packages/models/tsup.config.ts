@@ -2,7 +2,7 @@ import { packageBuild } from "../../tsup.base";
 import { buildWeights } from "./scripts/weights/build";
 
 export default packageBuild({
-  entry: ["src/index.ts"],
+  entry: ["src/index.ts", "src/urls.ts"],
   shims: true,
   onSuccess: async () => buildWeights("dist/weights"),
 });

@@ -2,27 +2,17 @@
 
 import type { Backend } from "@rrnn/core";
 import { isRrnnError, messageOf, RrnnError } from "@rrnn/core/errors";
+import { type WeightName, weightUrls } from "../urls";
 import { WEIGHT_HASHES } from "./hashes";
 import { createNetwork, type Network, type PixelConvention } from "./network";
 import { parseNetworkFile } from "./network-file";
-
-export type WeightName = keyof typeof WEIGHT_HASHES;
 
 /** Where the pretrained parts run, and how this platform reads a file of this package. */
 export interface ModelSource {
   backend: Backend;
   read(file: URL): Promise<Uint8Array>;
-}
-
-/** Each URL is spelled out, because that is how bundlers find the files. */
-export function weightUrls(): Record<WeightName, URL> {
-  return {
-    blazefaceFar: new URL("./weights/blazefaceFar.bin", import.meta.url),
-    blazefaceNear: new URL("./weights/blazefaceNear.bin", import.meta.url),
-    facemesh: new URL("./weights/facemesh.bin", import.meta.url),
-    faceres: new URL("./weights/faceres.bin", import.meta.url),
-    resnet29: new URL("./weights/resnet29.bin", import.meta.url),
-  };
+  /** Where the files are, if not where `weightUrls` says. */
+  urls?: Record<WeightName, URL | string>;
 }
 
 export async function sha256(bytes: Uint8Array): Promise<string> {
@@ -30,8 +20,8 @@ export async function sha256(bytes: Uint8Array): Promise<string> {
   return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-async function readWeights(name: WeightName, { read }: ModelSource): Promise<Uint8Array> {
-  const url = weightUrls()[name];
+async function readWeights(name: WeightName, { read, urls = weightUrls() }: ModelSource): Promise<Uint8Array> {
+  const url = new URL(urls[name]);
   const expected = WEIGHT_HASHES[name];
   const bytes = await read(url).catch((cause: unknown) => {
     if (isRrnnError(cause)) throw cause;
