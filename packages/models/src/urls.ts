@@ -2,13 +2,14 @@
 
 import type { WEIGHT_HASHES } from "./pretrained/hashes";
 
-export type WeightName = keyof typeof WEIGHT_HASHES;
+export type WeightName = keyof typeof WEIGHT_HASHES | "defaultHead";
 
 /** Each URL is spelled out, because that is how bundlers find the files. */
 export function weightUrls(): Record<WeightName, URL> {
   return {
     blazefaceFar: new URL("./weights/blazefaceFar.bin", import.meta.url),
     blazefaceNear: new URL("./weights/blazefaceNear.bin", import.meta.url),
+    defaultHead: new URL("../fitted/default-head.safetensors", import.meta.url),
     facemesh: new URL("./weights/facemesh.bin", import.meta.url),
     faceres: new URL("./weights/faceres.bin", import.meta.url),
     resnet29: new URL("./weights/resnet29.bin", import.meta.url),

@@ -14,6 +14,7 @@ import {
 } from "@rrnn/align-rotate";
 import type { Embedder } from "../embedder";
 import { BASE } from "./base";
+import { loadDefaultHead } from "./head";
 import type { Network } from "./network";
 import { loadNetwork, type ModelSource } from "./weights";
 
@@ -48,9 +49,9 @@ function faceresView({ box, landmarks, roll, yaw }: Face): View {
   return { centre, span: 1.1 * face.span, roll, size: FACERES_SIZE };
 }
 
-/** The pretrained networks with no head: raw features, for fitting heads and for research. */
-export async function loadBaseEmbedder(source: ModelSource): Promise<Embedder> {
-  const [resnet, faceres] = await Promise.all([
+export async function loadPretrainedEmbedder(source: ModelSource): Promise<Embedder> {
+  const [{ head, calibration }, resnet, faceres] = await Promise.all([
+    loadDefaultHead(source),
     loadNetwork("resnet29", { order: [0, 1, 2], mean: [122.782, 117.001, 104.298], scale: 1 / 255 }, source),
     loadNetwork("faceres", { order: [2, 1, 0], mean: [103.939, 116.779, 123.68], scale: 1 }, source),
   ]);
@@ -72,15 +73,15 @@ export async function loadBaseEmbedder(source: ModelSource): Promise<Embedder> {
   return {
     id: BASE.id,
     dimensions: BASE.dimensions,
+    head,
+    calibration,
     async embed(picture, faces) {
       const vectors: Float32Array[] = [];
       for (const face of faces) vectors.push(await embedFace(picture, face));
       return vectors;
     },
     async dispose() {
-      await Promise.all([resnet.dispose(), faceres.dispose()]);
+      await Promise.all([head.dispose(), resnet.dispose(), faceres.dispose()]);
     },
   };
 }
-
-export const loadPretrainedEmbedder = loadBaseEmbedder;

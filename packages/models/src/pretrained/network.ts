@@ -58,7 +58,7 @@ function applyLayer(layer: Layer, index: number, values: tf.Tensor4D[], weights:
       });
     case "maxPool":
     case "avgPool":
-      return tf[layer.op](x, layer.size, layer.stride, padOf(layer.padding));
+      return (layer.op === "maxPool" ? tf.maxPool : tf.avgPool)(x, layer.size, layer.stride, padOf(layer.padding));
     case "add":
       return tf.add(x, values[layer.other]);
     case "relu":

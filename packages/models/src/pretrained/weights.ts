@@ -15,18 +15,28 @@ export interface ModelSource {
   urls?: Record<WeightName, URL | string>;
 }
 
+type NetworkName = keyof typeof WEIGHT_HASHES;
+
 export async function sha256(bytes: Uint8Array): Promise<string> {
   const digest = await crypto.subtle.digest("SHA-256", bytes as Uint8Array<ArrayBuffer>);
   return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-async function readWeights(name: WeightName, { read, urls = weightUrls() }: ModelSource): Promise<Uint8Array> {
+export async function readShipped(
+  name: WeightName,
+  { read, urls = weightUrls() }: ModelSource,
+): Promise<{ url: URL; bytes: Uint8Array }> {
   const url = new URL(urls[name]);
-  const expected = WEIGHT_HASHES[name];
   const bytes = await read(url).catch((cause: unknown) => {
     if (isRrnnError(cause)) throw cause;
     throw new RrnnError("MODEL_UNAVAILABLE", `${url} could not be read (${messageOf(cause)}).`, { cause });
   });
+  return { url, bytes };
+}
+
+async function readWeights(name: NetworkName, source: ModelSource): Promise<Uint8Array> {
+  const { url, bytes } = await readShipped(name, source);
+  const expected = WEIGHT_HASHES[name];
   if (bytes.length !== expected.bytes) {
     const advice = "It was cut short or replaced: reinstall @rrnn/models, or check what serves it.";
     throw new RrnnError("MODEL_DAMAGED", `${url} has ${bytes.length} bytes, not ${expected.bytes}. ${advice}`);
@@ -38,6 +48,6 @@ async function readWeights(name: WeightName, { read, urls = weightUrls() }: Mode
   return bytes;
 }
 
-export async function loadNetwork(name: WeightName, pixels: PixelConvention, source: ModelSource): Promise<Network> {
+export async function loadNetwork(name: NetworkName, pixels: PixelConvention, source: ModelSource): Promise<Network> {
   return createNetwork(name, parseNetworkFile(await readWeights(name, source)), pixels, source.backend);
 }

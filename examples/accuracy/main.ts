@@ -1,0 +1,82 @@
+// The default model's accuracy on people that it has not seen: the head is fitted again inside each fold.
+// Usage: npx tsx examples/accuracy/main.ts <folder with lfw/ and cfp/>
+
+import { join } from "node:path";
+import { meanVector } from "@rrnn/core";
+import { type FaceFeatures, type Head, unitLength } from "@rrnn/core/contracts";
+import { type PairProtocol, readCfp, readLfw, type Sample, spreadOf, withoutPeople } from "@rrnn/datasets";
+import {
+  evaluatePairs,
+  extractFeatures,
+  fitDefaultHead,
+  type LabelledFeatures,
+  labelledFeatures,
+  percentSpread,
+} from "@rrnn/experiments";
+import { BASE } from "@rrnn/models";
+import { createBackend, createEngine } from "@rrnn/node";
+
+const [data] = process.argv.slice(2);
+if (!data) throw new Error("Name the folder that holds lfw/ and cfp/.");
+
+/** The baseline: each network's features centred and at length one, then joined. */
+function plainHead(faces: LabelledFeatures[], ranges: [number, number][]): Head {
+  const partsOf = ({ vector }: FaceFeatures): Float32Array[] =>
+    ranges.map((range) => unitLength(vector.slice(...range)));
+  const parts = faces.map(partsOf);
+  const means = ranges.map((_, part) => meanVector(parts.map((own) => own[part])));
+  const embed = (face: FaceFeatures): Float32Array =>
+    Float32Array.from(
+      partsOf(face).flatMap((values, part) => [...unitLength(values.map((value, at) => value - means[part][at]))]),
+    );
+  return { id: "plain", dimensions: embed(faces[0]).length, apply: async (all) => all.map(embed) };
+}
+
+const [engine, backend] = [await createEngine(), await createBackend()];
+const [lfw, cfp] = [await readLfw(join(data, "lfw")), await readCfp(join(data, "cfp"))];
+const everyone: Sample[] = [...cfp.photos, ...withoutPeople(lfw.photos, cfp.photos)];
+const features = await extractFeatures(
+  engine,
+  everyone.map(({ file }) => file),
+);
+
+const resnet: [number, number] = [0, BASE.resnet];
+const faceres: [number, number] = [BASE.resnet, BASE.dimensions];
+const heads: Record<string, (faces: LabelledFeatures[]) => Head | Promise<Head>> = {
+  "ResNet-29, centred": (faces) => plainHead(faces, [resnet]),
+  "faceres, centred": (faces) => plainHead(faces, [faceres]),
+  "both, centred": (faces) => plainHead(faces, [resnet, faceres]),
+  "default head": (faces) => fitDefaultHead(backend, faces),
+};
+/** With how many of their first folds were used to choose settings. */
+const protocols: [string, PairProtocol, number][] = [
+  ["LFW", lfw.protocol, 2],
+  ["CFP frontal-profile", cfp.frontalProfile, 3],
+];
+
+for (const [name, protocol, setAside] of protocols) {
+  const rows: Record<string, Record<string, string | number>> = {};
+  for (const [label, fit] of Object.entries(heads)) {
+    const { protocols: results } = await evaluatePairs(
+      engine,
+      name,
+      { [name]: protocol },
+      {
+        refit: ({ test }) => {
+          const tested = test.pairs.flatMap(({ left, right }) => [left, right]);
+          return fit(labelledFeatures(withoutPeople(everyone, tested), features));
+        },
+      },
+    );
+    const [{ folds }] = results;
+    const accuracyOf = (some: typeof folds): string => percentSpread(spreadOf(some.map(({ accuracy }) => accuracy)));
+    rows[label] = {
+      "reported folds": accuracyOf(folds.slice(setAside)),
+      "folds used for settings": accuracyOf(folds.slice(0, setAside)),
+      "pairs with a missed face": folds.reduce((sum, { missed }) => sum + missed, 0),
+    };
+  }
+  console.log(name);
+  console.table(rows);
+}
+await engine.close();

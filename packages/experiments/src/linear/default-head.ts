@@ -1,0 +1,105 @@
+// Fits everything that the default head learns from data.
+
+import { type Backend, meanVector, type Weights } from "@rrnn/core";
+import { createRandom, type FaceFeatures, groupBy, unitLength } from "@rrnn/core/contracts";
+import { RrnnError } from "@rrnn/core/errors";
+import type { Sample } from "@rrnn/datasets";
+import { createDefaultHead, DEFAULT_HEAD_SHAPES, type DefaultHead, defaultHeadSteps as steps } from "@rrnn/models";
+import * as tf from "@tensorflow/tfjs-core";
+import type { Extractions } from "../common/features";
+import { evaluate, type Matrix, rowsOf, scatterOf, stackRows, whitenerOf } from "./algebra";
+import { leadingSubspace } from "./subspace";
+
+export interface LabelledFeatures extends FaceFeatures {
+  person: string;
+}
+
+const CROWD_ROUNDS = 10;
+
+/** The frontal and the profile mean whose blend is nearest to every face. With no profiles, both are the mean. */
+async function fitMeans(backend: Backend, scaled: Matrix, pose: Matrix): Promise<Matrix> {
+  const root = whitenerOf(await scatterOf(backend, pose), 1);
+  return evaluate(backend, { scaled, pose, root }, ({ scaled, pose, root }) => {
+    const mean = tf.mean(scaled, 0, true);
+    const offsets = tf.matMul(tf.matMul(root, root, false, true), tf.matMul(pose, tf.sub(scaled, mean), true));
+    return tf.add(offsets, mean);
+  });
+}
+
+/** Spherical k-means over people. Each crowd is the mean of several, so no one's own face is kept. */
+async function fitCrowds(backend: Backend, people: Float32Array[]): Promise<Weights> {
+  const [count] = DEFAULT_HEAD_SHAPES.crowds;
+  let centres = createRandom(0).shuffle(people).slice(0, count);
+  let sizes: number[] = [];
+  for (let round = 0; round < CROWD_ROUNDS; round++) {
+    const likeness = await evaluate(backend, { a: stackRows(people), b: stackRows(centres) }, ({ a, b }) =>
+      tf.matMul(a, b, false, true),
+    );
+    const nearest = rowsOf(likeness).map((row) => row.indexOf(Math.max(...row)));
+    const members = centres.map((_, crowd) => people.filter((_, person) => nearest[person] === crowd));
+    centres = members.map((own, crowd) => (own.length > 0 ? unitLength(meanVector(own)) : centres[crowd]));
+    sizes = members.map((own) => Math.max(own.length, 1));
+  }
+  return { crowds: stackRows(centres), logCrowdSizes: { shape: [count], data: Float32Array.from(sizes, Math.log) } };
+}
+
+export async function fitDefaultWeights(backend: Backend, faces: readonly LabelledFeatures[]): Promise<Weights> {
+  const people = groupBy(faces.keys(), (index) => faces[index].person);
+  const [[fewestPeople], [, dimensions]] = [DEFAULT_HEAD_SHAPES.crowds, DEFAULT_HEAD_SHAPES.projection];
+  if (people.size < fewestPeople || faces.length < 2 * dimensions) {
+    const needed = `${2 * dimensions} faces of ${fewestPeople} people`;
+    throw new RrnnError("INVALID_ARGUMENT", `Fitting needs ${needed}, and got ${faces.length} of ${people.size}.`);
+  }
+  // Much-photographed people would otherwise decide everything.
+  const shares = (power: number): Matrix => ({
+    shape: [faces.length, 1],
+    data: Float32Array.from(faces, ({ person }) => (people.get(person) as number[]).length ** -power),
+  });
+  const weightedScatter = (rows: Matrix, share: Matrix): Promise<Matrix> =>
+    evaluate(backend, { rows, share }, ({ rows, share }) =>
+      tf.div(tf.matMul(tf.mul(rows, share), rows, true), tf.sum(share)),
+    );
+
+  const pose = stackRows(faces.map(({ yaw }) => Float32Array.from(steps.poseOf(yaw))));
+  const vectors = stackRows(faces.map(({ vector }) => vector));
+  const scaled = await evaluate(backend, { vectors }, ({ vectors }) => steps.scale(vectors));
+  const means = await fitMeans(backend, scaled, pose);
+  const resnet = await evaluate(
+    backend,
+    { scaled, pose, means },
+    (it) => steps.centre(it.scaled, it.pose, it.means)[0],
+  );
+  // The rows have length 1, so this ridge is the mean variance.
+  const resnetWhitener = whitenerOf(await scatterOf(backend, resnet), faces.length / resnet.shape[1]);
+  const joined = await evaluate(backend, { scaled, pose, means, resnetWhitener }, (it) =>
+    steps.join(steps.centre(it.scaled, it.pose, it.means), it.pose, it.resnetWhitener),
+  );
+  const projection = await leadingSubspace(backend, await weightedScatter(joined, shares(0.5)), dimensions);
+  const directions = await evaluate(backend, { joined, projection }, (it) => steps.project(it.joined, it.projection));
+
+  const rows = rowsOf(directions);
+  const centres = [...people.values()].map((own) => unitLength(meanVector(own.map((index) => rows[index]))));
+  const cohort = { covariance: await weightedScatter(directions, shares(1)), ...(await fitCrowds(backend, centres)) };
+  const commonness = await evaluate(backend, { directions, ...cohort }, (it) => steps.commonness(it.directions, it));
+  const median = commonness.data.sort()[faces.length >> 1];
+  return {
+    means,
+    resnetWhitener,
+    projection,
+    ...cohort,
+    usualCommonness: { shape: [1], data: Float32Array.of(median) },
+  };
+}
+
+/** The default head as these faces alone would have made it, for figures on people that it has not seen. */
+export async function fitDefaultHead(backend: Backend, faces: readonly LabelledFeatures[]): Promise<DefaultHead> {
+  return createDefaultHead(backend, await fitDefaultWeights(backend, faces));
+}
+
+/** The photos whose face was found, ready for fitting. */
+export function labelledFeatures(photos: readonly Sample[], extractions: Extractions): LabelledFeatures[] {
+  return photos.flatMap(({ file, person }) => {
+    const features = extractions.get(file)?.features;
+    return features ? { ...features, person } : [];
+  });
+}

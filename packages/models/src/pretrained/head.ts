@@ -1,0 +1,83 @@
+import {
+  type Backend,
+  checkEmbedder,
+  checkTensors,
+  decodeModelFile,
+  encodeModelFile,
+  modelChecksum,
+  type Program,
+  type Weights,
+} from "@rrnn/core";
+import type { Calibration, Head } from "@rrnn/core/contracts";
+import { messageOf, RrnnError } from "@rrnn/core/errors";
+import { BASE } from "./base";
+import { DEFAULT_HEAD_SHAPES, defaultEmbedding, defaultHeadSteps } from "./head-maths";
+import { type ModelSource, readShipped } from "./weights";
+
+const FORMAT = { kind: "default-head", version: 1 };
+/** Programs have fixed shapes: one for the faces of a photo, and one for building an index. */
+const BATCH = { small: 4, large: 256 };
+
+export type DefaultHead = Head & { dispose(): Promise<void> };
+
+export function createDefaultHead(backend: Backend, weights: Weights): DefaultHead {
+  checkTensors(weights, DEFAULT_HEAD_SHAPES);
+  const [, dimensions] = DEFAULT_HEAD_SHAPES.projection;
+  const programs = new Map<number, Promise<Program>>();
+  const programFor = (size: number): Promise<Program> => {
+    const program =
+      programs.get(size) ??
+      backend.compile({
+        name: "the default head",
+        inputs: { vectors: { shape: [size, BASE.dimensions] }, pose: { shape: [size, 2] } },
+        constants: weights,
+        step: ({ vectors, pose }, constants) => ({
+          outputs: { embeddings: defaultEmbedding(vectors, pose, constants) },
+        }),
+      });
+    programs.set(size, program);
+    return program;
+  };
+  return {
+    id: `default-${modelChecksum({ ...FORMAT, settings: null, tensors: weights })}`,
+    dimensions,
+    async apply(faces) {
+      const size = faces.length > 16 * BATCH.small ? BATCH.large : BATCH.small;
+      const results: Float32Array[] = [];
+      for (let start = 0; start < faces.length; start += size) {
+        const batch = faces.slice(start, start + size);
+        const [vectors, pose] = [new Float32Array(size * BASE.dimensions), new Float32Array(size * 2)];
+        for (const [row, { vector, yaw }] of batch.entries()) {
+          if (vector.length !== BASE.dimensions) {
+            throw new RrnnError("INVALID_VECTOR", `A base vector has ${BASE.dimensions} values, not ${vector.length}.`);
+          }
+          vectors.set(vector, row * BASE.dimensions);
+          pose.set(defaultHeadSteps.poseOf(yaw), row * 2);
+        }
+        const { data } = (await (await programFor(size)).run({ vectors, pose })).embeddings;
+        results.push(...batch.map((_, row) => data.slice(row * dimensions, (row + 1) * dimensions)));
+      }
+      return results;
+    },
+    async dispose() {
+      await Promise.allSettled([...programs.values()].map(async (program) => (await program).dispose()));
+      programs.clear();
+    },
+  };
+}
+
+export function encodeDefaultHead(weights: Weights, calibration: Calibration): Uint8Array {
+  return encodeModelFile({ ...FORMAT, settings: { calibration }, embedder: BASE.id, tensors: weights });
+}
+
+/** The file carries a checksum of its own. */
+export async function loadDefaultHead(source: ModelSource): Promise<{ head: DefaultHead; calibration: Calibration }> {
+  const { url, bytes } = await readShipped("defaultHead", source);
+  try {
+    const file = decodeModelFile<{ calibration: Calibration }>(bytes, FORMAT);
+    checkEmbedder(file, BASE.id);
+    return { head: createDefaultHead(source.backend, file.tensors), calibration: file.settings.calibration };
+  } catch (cause) {
+    throw new RrnnError("MODEL_DAMAGED", `${url} could not be loaded. ${messageOf(cause)}`, { cause });
+  }
+}
