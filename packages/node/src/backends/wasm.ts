@@ -11,7 +11,11 @@ function dropRethrower(event: string | symbol, listener: (...args: unknown[]) =>
 
 /** tfjs's WASM SIMD backend, without the process listeners that would kill an app that handles its own errors. */
 export async function createWasmBackend(): Promise<Backend> {
-  const [tf, { createTfjsBackend }] = await Promise.all([import("@tensorflow/tfjs-core"), import("@rrnn/core")]);
+  const [tf, { createTfjsBackend }, { withSimdKernels }] = await Promise.all([
+    import("@tensorflow/tfjs-core"),
+    import("@rrnn/core"),
+    import("@rrnn/backend-simd"),
+  ]);
   if (!tf.findBackendFactory("wasm")) {
     await import("@tensorflow/tfjs-backend-wasm");
     // The app did not ask for it, so it must not outrank a backend that the app has yet to start.
@@ -19,7 +23,7 @@ export async function createWasmBackend(): Promise<Backend> {
   }
   process.on("newListener", dropRethrower);
   try {
-    return await createTfjsBackend("wasm");
+    return withSimdKernels(await createTfjsBackend("wasm"));
   } finally {
     process.removeListener("newListener", dropRethrower);
   }

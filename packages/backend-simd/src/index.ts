@@ -1,0 +1,1 @@
+export { withSimdKernels } from "./backend";

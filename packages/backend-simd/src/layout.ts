@@ -1,0 +1,53 @@
+// Where everything lies in a program's memory.
+
+import { sizeOf } from "@rrnn/core/backend-kit";
+import { countUses, inOrder, type Node, sourcesOf } from "./graph";
+
+const LINE = 64;
+const PAGE = 65_536;
+
+/** Hands out byte addresses, and then makes a memory that holds the tables. Address 0 means "none". */
+export class Layout {
+  #end = LINE;
+  readonly #tables = new Map<number, Float32Array | Uint32Array>();
+
+  reserve(bytes: number): number {
+    const address = this.#end;
+    this.#end += Math.ceil(bytes / LINE) * LINE;
+    return address;
+  }
+
+  store(table: Float32Array | Uint32Array): number {
+    const address = this.reserve(table.byteLength);
+    this.#tables.set(address, table);
+    return address;
+  }
+
+  createMemory(): WebAssembly.Memory {
+    const pages = Math.ceil(this.#end / PAGE);
+    const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
+    const bytes = new Uint8Array(memory.buffer);
+    for (const [address, { buffer }] of this.#tables) bytes.set(new Uint8Array(buffer), address);
+    this.#tables.clear();
+    return memory;
+  }
+}
+
+/** A buffer for each node. One that has been read for the last time is used again, while it is still in cache. */
+export function placeNodes(outputs: readonly Node[], layout: Layout): Map<Node, number> {
+  const uses = countUses(outputs);
+  const buffers = new Map<Node, { address: number; bytes: number }>();
+  const free: { address: number; bytes: number }[] = [];
+  for (const node of inOrder(outputs)) {
+    // The kernels write up to three spare pixels, and a block of channels beyond them.
+    const bytes = 4 * (sizeOf(node.size) + 3 * node.size[2] + 8);
+    const fitting = free.findLastIndex((buffer) => buffer.bytes >= bytes);
+    buffers.set(node, fitting < 0 ? { address: layout.reserve(bytes), bytes } : free.splice(fitting, 1)[0]);
+    for (const source of sourcesOf(node)) {
+      const left = (uses.get(source) ?? 0) - 1;
+      uses.set(source, left);
+      if (left === 0) free.push(buffers.get(source) as (typeof free)[number]);
+    }
+  }
+  return new Map(Array.from(buffers, ([node, { address }]) => [node, address]));
+}
