@@ -1,0 +1,13 @@
+import type { WeightName } from "@rrnn/models/urls";
+import type { PipelineCall } from "@rrnn/recognizer";
+import type { EngineOptions } from "./options";
+
+/** What loads a pipeline. Only the page's bundle knows where its files ended up. */
+export interface Setup {
+  options: EngineOptions;
+  weightUrls: Record<WeightName, string>;
+  wasmUrl: string;
+}
+
+/** A worker answers each with one `Reply`. To a setup, that is the name of its backend. */
+export type Job = { setup: Setup } | { call: PipelineCall };

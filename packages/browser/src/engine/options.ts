@@ -1,0 +1,46 @@
+import { checkSearchMode, type Detector, type SearchMode } from "@rrnn/align-rotate";
+import type { Backend } from "@rrnn/core";
+import type { Head } from "@rrnn/core/contracts";
+import { checkOptionNames, RrnnError } from "@rrnn/core/errors";
+import type { Embedder } from "@rrnn/models";
+import { type BackendName, checkBackendName } from "../backends/names";
+
+/** A backend, detector, embedder or head that is given as an object runs on the calling thread. */
+export interface EngineOptions {
+  /** Default: the fastest that computes rightly on this device. */
+  backend?: BackendName | Backend;
+  detector?: Detector;
+  embedder?: Embedder;
+  /** The bytes of a trained model's file, in place of the embedder's own head. */
+  head?: Uint8Array | Head;
+  /** Default: auto. */
+  search?: SearchMode;
+  /** How many web workers to start; 0 computes on the calling thread. Default: 1. */
+  workers?: number;
+}
+
+const MOST_WORKERS = 16;
+
+/** Whether the options are plain data, which a worker can be sent. */
+export function isPortable({ backend, detector, embedder, head }: EngineOptions): boolean {
+  return typeof backend !== "object" && !detector && !embedder && (!head || head instanceof Uint8Array);
+}
+
+export function checkEngineOptions(caller: string, options: EngineOptions): void {
+  checkOptionNames(caller, options, ["backend", "detector", "embedder", "head", "search", "workers"]);
+  const { backend, detector, embedder, head, search, workers = 0 } = options;
+  const refuse = (message: string): never => {
+    throw new RrnnError("INVALID_ARGUMENT", message);
+  };
+  checkSearchMode(search);
+  if (typeof backend !== "object") checkBackendName(backend);
+  if (detector && !detector.detect) refuse('In a browser, "detector" is an object with a detect method.');
+  if (embedder && !embedder.embed) refuse('In a browser, "embedder" is an object with an embed method.');
+  if (head && !(head instanceof Uint8Array || head.apply)) refuse('"head" is a Uint8Array of a model file, or a Head.');
+  if (!Number.isInteger(workers) || workers < 0 || workers > MOST_WORKERS) {
+    refuse(`"workers" is a whole number up to ${MOST_WORKERS}, not ${workers}.`);
+  }
+  if (workers > 0 && !isPortable(options)) {
+    refuse('A backend or model that is given as an object cannot go to a worker. Leave out "workers".');
+  }
+}

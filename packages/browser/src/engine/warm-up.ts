@@ -1,0 +1,30 @@
+import { type Detector, type Face, type Image, type Landmarker, Picture } from "@rrnn/align-rotate";
+import type { Embedder } from "@rrnn/models";
+
+const blank = (side: number): Image => ({ width: side, height: side, data: new Uint8Array(side * side * 3).fill(128) });
+
+const ANY_FACE: Face = {
+  box: { x: 16, y: 16, width: 96, height: 96 },
+  landmarks: {
+    leftEye: { x: 44, y: 48 },
+    rightEye: { x: 84, y: 48 },
+    nose: { x: 64, y: 68 },
+    leftMouth: { x: 48, y: 88 },
+    rightMouth: { x: 80, y: 88 },
+  },
+  score: 1,
+  roll: 0,
+  yaw: 0,
+  quality: 1,
+};
+
+/** Compiles what a portrait and a camera frame use. The detector's largest view, for big photos, waits for one. */
+export async function warmUp(detector: Detector, landmarker: Landmarker, embedder: Embedder): Promise<void> {
+  const { closeRange } = detector;
+  for (const size of detector.smallViewSizes ?? [detector.viewSize]) await detector.detect(blank(size));
+  for (const size of closeRange ? [...(closeRange.smallViewSizes ?? []), closeRange.viewSize] : []) {
+    await closeRange?.detect(blank(size));
+  }
+  await landmarker.fit(blank(landmarker.viewSize));
+  await embedder.embed(new Picture(blank(128)), [ANY_FACE]);
+}

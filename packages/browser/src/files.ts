@@ -1,0 +1,30 @@
+// Fetches this package's own files, and says what went wrong when a server gives something else.
+
+import { messageOf, RrnnError } from "@rrnn/core/errors";
+
+const MISPLACED =
+  "Most likely the bundler's assets were not all deployed, or its base path is wrong. " +
+  'With the development server of Vite 7 or older, add "@rrnn/browser" to optimizeDeps.exclude.';
+
+/** Spelled out, because that is how bundlers find the file. */
+export function wasmUrl(): string {
+  return new URL("./tfjs-backend-wasm-simd.wasm", import.meta.url).href;
+}
+
+export async function fetchFile(url: URL | string): Promise<Uint8Array> {
+  const failure = (what: string, cause?: unknown): RrnnError =>
+    new RrnnError("MODEL_UNAVAILABLE", `${url} ${what}`, { cause });
+  const response = await fetch(url).catch((cause: unknown) => {
+    const advice = "Check the network, CORS and the page's Content-Security-Policy.";
+    throw failure(`could not be fetched (${messageOf(cause)}). ${advice}`, cause);
+  });
+  if (!response.ok) throw failure(`was answered with status ${response.status}. ${MISPLACED}`);
+  const buffer = await response.arrayBuffer().catch((cause: unknown) => {
+    throw failure(`was cut short (${messageOf(cause)}). The connection dropped: try again.`, cause);
+  });
+  // By content, as servers label files that they do not know in all sorts of ways.
+  if (/^\s*<(!doctype|html)/i.test(new TextDecoder().decode(buffer.slice(0, 256)))) {
+    throw failure(`was answered with an HTML page, as servers do for a file that they lack. ${MISPLACED}`);
+  }
+  return new Uint8Array(buffer);
+}

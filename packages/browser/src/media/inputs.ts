@@ -1,0 +1,103 @@
+// What a page has, as what a worker can be sent.
+
+import { checkImage, type Image } from "@rrnn/align-rotate";
+import { messageOf, RrnnError } from "@rrnn/core/errors";
+import { otherOriginError, type PortablePhoto } from "./decode";
+import { createPlayer } from "./player";
+import { frameReady, PATIENCE_SECONDS, until } from "./waiting";
+
+/** A file or its bytes, pixels, or anything that a canvas can draw. A video or a stream gives its current frame. */
+export type PhotoInput =
+  | Blob
+  | Uint8Array
+  | ArrayBuffer
+  | Image
+  | HTMLImageElement
+  | HTMLCanvasElement
+  | HTMLVideoElement
+  | OffscreenCanvas
+  | ImageBitmap
+  | VideoFrame
+  | MediaStream;
+
+/** By tag, as `instanceof` fails for an element of another frame, and workers lack these classes. */
+export function kindOf(input: unknown): string {
+  return Object.prototype.toString.call(input).slice("[object ".length, -1);
+}
+
+export function labelOf(input: PhotoInput): string | undefined {
+  return kindOf(input) === "File" ? (input as File).name : undefined;
+}
+
+async function snapshot(source: ImageBitmapSource): Promise<ImageBitmap> {
+  return createImageBitmap(source).catch((cause: unknown) => {
+    throw new RrnnError("INVALID_ARGUMENT", `The ${kindOf(source)} is empty or closed (${messageOf(cause)})`, {
+      cause,
+    });
+  });
+}
+
+async function imageSnapshot(image: HTMLImageElement, signal?: AbortSignal): Promise<ImageBitmap> {
+  if (!(await until(image, ["load", "error"], () => image.complete, signal))) {
+    const hint = image.loading === "lazy" ? " A lazy image loads only when it comes into view." : "";
+    throw new RrnnError("FILE_UNREADABLE", `The image did not load in ${PATIENCE_SECONDS} seconds.${hint}`);
+  }
+  if (image.naturalWidth > 0) return snapshot(image);
+  const cause = image.currentSrc ? `${image.currentSrc.slice(0, 200)} is missing or is not a photo` : "it has no src";
+  throw new RrnnError("FILE_UNREADABLE", `The image did not load: ${cause}.`);
+}
+
+async function videoSnapshot(video: HTMLVideoElement, signal?: AbortSignal): Promise<ImageBitmap> {
+  await frameReady(video, "The video", signal);
+  return snapshot(video);
+}
+
+async function toPortable(input: PhotoInput, signal?: AbortSignal): Promise<PortablePhoto> {
+  switch (kindOf(input)) {
+    case "File":
+    case "Blob":
+      return input as Blob;
+    case "Uint8Array":
+    case "ArrayBuffer":
+      return new Blob([input as ArrayBuffer]);
+    case "HTMLImageElement":
+      return imageSnapshot(input as HTMLImageElement, signal);
+    case "HTMLVideoElement":
+      return videoSnapshot(input as HTMLVideoElement, signal);
+    case "MediaStream": {
+      const { video, release } = createPlayer(input as MediaStream);
+      return videoSnapshot(video, signal).finally(release);
+    }
+    case "HTMLCanvasElement":
+    case "OffscreenCanvas":
+    case "ImageBitmap":
+    case "VideoFrame":
+      return snapshot(input as ImageBitmapSource);
+  }
+  if (typeof input !== "object" || input === null || !("data" in input)) {
+    const advice = typeof input === "string" ? " For a URL, pass `await (await fetch(url)).blob()`." : "";
+    const kinds = "a File, a Blob, bytes, an image, a canvas, a video, a stream or { width, height, data }";
+    throw new RrnnError("INVALID_ARGUMENT", `A photo is ${kinds}, not ${kindOf(input)}.${advice}`);
+  }
+  checkImage(input);
+  // A copy, as the caller may draw the next frame into it while this one waits its turn.
+  return { width: input.width, height: input.height, data: new Uint8Array(input.data) };
+}
+
+/** Gives `use` the input as it is now. The caller's own object is never changed or closed. */
+export async function withPortable<Result>(
+  input: PhotoInput,
+  signal: AbortSignal | undefined,
+  use: (photo: PortablePhoto) => Promise<Result>,
+): Promise<Result> {
+  const photo = await toPortable(input, signal);
+  try {
+    return await use(photo);
+  } catch (error) {
+    // The browser refuses to send such a bitmap to a worker.
+    if ((error as Error).name === "DataCloneError" && "close" in photo) throw otherOriginError("The photo", error);
+    throw error;
+  } finally {
+    if ("close" in photo) photo.close();
+  }
+}

@@ -1,0 +1,34 @@
+import { copyFileSync, mkdirSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import type { Options } from "tsup";
+import { packageBuild } from "../../tsup.base";
+
+const WASM = "tfjs-backend-wasm-simd.wasm";
+
+/** Bundlers find a file only by a relative URL, so tfjs's binary has to lie in this package. */
+async function copyWasm(): Promise<void> {
+  const { resolve } = createRequire(join(process.cwd(), "package.json"));
+  mkdirSync("dist", { recursive: true });
+  copyFileSync(resolve(`@tensorflow/tfjs-backend-wasm/dist/${WASM}`), join("dist", WASM));
+}
+
+/** One file with no imports, as development servers do not prepare the dependencies of a package's worker. */
+const worker: Options = {
+  entry: ["src/worker.ts"],
+  outDir: "dist/worker",
+  format: "esm",
+  platform: "browser",
+  target: "es2022",
+  noExternal: [/./],
+  splitting: false,
+  minify: true,
+  clean: true,
+  // The page tells it where each file is. A bundler must not look for them beside the worker.
+  define: { "import.meta.url": "self.location.href" },
+};
+
+export default [
+  packageBuild({ entry: ["src/index.ts"], shims: true, clean: ["!worker/**"], onSuccess: copyWasm }),
+  worker,
+];
