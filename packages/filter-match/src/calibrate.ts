@@ -1,8 +1,8 @@
-import { type Calibration, createRandom } from "@rrnn/core/contracts";
+import { type Calibration, createRandom, groupBy } from "@rrnn/core/contracts";
 import { RrnnError } from "@rrnn/core/errors";
 import { checkDimensions, checkVector, type Vector } from "./distance";
-import { Kernel } from "./search/kernel";
-import { floatStride, HEADER, type IndexedFace, toFloatRecords, widthOf } from "./search/records";
+import { forEachRow } from "./pairs";
+import type { IndexedFace } from "./search/records";
 
 export interface LabelledEmbedding {
   name: string;
@@ -12,7 +12,6 @@ export interface LabelledEmbedding {
 const FEWEST_PEOPLE = 10;
 /** Bounds the work, which grows with the square. */
 export const MOST_CALIBRATION_FACES = 10_000;
-/** So that a few much-photographed people do not stand for everyone. */
 export const MOST_FACES_EACH = 10;
 /** The rarest rate that is measured rests on this many pairs of people. A few wrong labels cannot move it far. */
 const SUPPORT = 30;
@@ -35,23 +34,26 @@ function sample(faces: readonly LabelledEmbedding[]): IndexedFace[] {
   return capped.sort((a, b) => a.rank - b.rank).slice(0, MOST_CALIBRATION_FACES);
 }
 
-/** Returns the function from a share of the different-person pairs to the distance that holds that share. */
-function measureQuantiles(faces: readonly IndexedFace[], dimensions: number): (rate: number) => number {
-  const kernel = new Kernel();
-  const stride = floatStride(dimensions);
-  const [records, out] = [kernel.allocate(faces.length * stride), kernel.allocate(faces.length * 4)];
-  kernel.bytes.set(toFloatRecords(faces, dimensions), records);
+/**
+ * Returns the function from a share of the different-person pairs to the distance that holds that share. Every pair of
+ * people weighs the same, so one person under two names is one wrong pair, however many photos they have.
+ */
+function measureQuantiles(faces: readonly IndexedFace[]): (rate: number) => number {
   const people = Uint32Array.from(faces, ({ person }) => person);
-  const bits = kernel.words.subarray(out / 4);
-  const counts = new Uint32Array(2 ** (31 - DROPPED_BITS));
-  for (let row = 1; row < faces.length; row++) {
-    kernel.run.floatDistances(records + row * stride + HEADER, records, row, widthOf(dimensions), out);
-    for (let other = 0; other < row; other++) if (people[other] !== people[row]) counts[bits[other] >>> DROPPED_BITS]++;
-  }
+  const sizes = groupBy(people, (person) => person);
+  const weights = Float64Array.from(people, (person) => 1 / (sizes.get(person)?.length ?? 1));
+  const counts = new Float64Array(2 ** (31 - DROPPED_BITS));
+  forEachRow(faces, (row, squares) => {
+    const bits = new Uint32Array(squares.buffer, squares.byteOffset, row);
+    for (let other = 0; other < row; other++) {
+      if (people[other] !== people[row]) counts[bits[other] >>> DROPPED_BITS] += weights[row] * weights[other];
+    }
+  });
   for (let bin = 1; bin < counts.length; bin++) counts[bin] += counts[bin - 1];
   return (rate) => {
-    const wanted = Math.ceil(rate * counts[counts.length - 1]);
-    const bin = counts.findIndex((count) => count >= wanted);
+    const wanted = rate * counts[counts.length - 1];
+    let bin = 0;
+    for (let step = counts.length / 2; step >= 1; step /= 2) if (counts[bin + step - 1] < wanted) bin += step;
     return Math.sqrt(new Float32Array(Uint32Array.of(bin << DROPPED_BITS).buffer)[0]);
   };
 }
@@ -71,7 +73,7 @@ export function calibrate(faces: readonly LabelledEmbedding[]): Calibration {
   checkDimensions(dimensions, "The first embedding");
   for (const { name, embedding } of faces) checkVector(embedding, dimensions, `An embedding of "${name}"`);
 
-  const quantile = measureQuantiles(chosen, dimensions);
+  const quantile = measureQuantiles(chosen);
   const rarest = Math.min(0.2, SUPPORT / ((people * (people - 1)) / 2));
   const commoner = Math.min(0.5, rarest * 30);
   const [near, far] = [quantile(rarest), quantile(commoner)];

@@ -2,18 +2,11 @@ export { calibrate, type LabelledEmbedding } from "./calibrate";
 export { type ClusterOptions, cluster } from "./cluster";
 export { euclidean, filterDistance, filterIndices, type Metric, manhattan, type Vector } from "./distance";
 export { type Candidate, DEFAULT_FALSE_MATCH_RATE, type Match } from "./gallery/decide";
-export {
-  createGallery,
-  type FaceDetails,
-  Gallery,
-  type GalleryInfo,
-  type IdentifyOptions,
-  type MatchOptions,
-  type SearchOptions,
-} from "./gallery/gallery";
+export { createGallery, Gallery } from "./gallery/gallery";
 export { embedStored, matchedDimensions, requireCalibration, spaceOf } from "./gallery/model";
 export { normalizeName } from "./gallery/names";
 export type { NewFace } from "./gallery/new-face";
+export type { FaceDetails, GalleryInfo, IdentifyOptions, MatchOptions, SearchOptions } from "./gallery/options";
 export type { ImportResult } from "./gallery/transfer";
 export { blockOfFace, eraseFromBlock } from "./search/blocks";
 export type {

@@ -94,3 +94,16 @@ test("a face unlike the rest of its person's is pointed out", async () => {
   expect(await gallery.unusualFaces(model, "Ada")).toEqual([4, 6]);
   expect(await gallery.unusualFaces(model, "Ada", [5, 6])).toEqual([6]);
 });
+
+test.each([30, 2000])("a gallery of %i look-alikes tightens its own threshold", async (size) => {
+  const studio = world.person();
+  const lookAlikes = (count: number) => Array.from({ length: count }, () => world.photo(studio, 1.8));
+  const [gallery, people, strangers] = [createGallery(), lookAlikes(size), lookAlikes(2000)];
+  await gallery.add(model, named(people));
+  const matches = await gallery.identify(model, strangers, { falseMatchRate: 0.01 });
+  const untightened = thresholdFor(calibration, 0.01, Math.max(40, size));
+  expect(matches.filter(({ distance }) => distance <= untightened).length / 2000).toBeGreaterThan(0.08);
+  expect(matches.filter(({ name }) => name !== null).length / 2000).toBeLessThan(0.01);
+  expect(matches.every(({ name, confidence }) => (name !== null) === confidence >= 0.99)).toBe(true);
+  expect((await gallery.identify(model, [world.photo(people[3], 0.3)]))[0].name).toBe("p3");
+});

@@ -6,6 +6,8 @@ import { confidenceOf, thresholdFor } from "../thresholds";
 export const DEFAULT_FALSE_MATCH_RATE = 0.005;
 /** A second face seen at once gets the same name only at a false-match rate this many times lower. */
 const BEYOND_DOUBT = 1000;
+/** A smaller gallery is held to the threshold of this many faces, as it is too small to show if its people look alike. */
+const SMALLEST_GALLERY = 40;
 
 export interface Candidate {
   name: string;
@@ -30,13 +32,16 @@ export interface Rule {
   falseMatchRate: number;
   /** The size of the gallery. */
   faces: number;
+  /** Scales the calibration's distances to the people of this gallery. */
+  tightening: number;
   together: boolean;
 }
 
 export function decide(nearest: readonly (Candidate | undefined)[], rule: Rule): Match[] {
-  const { calibration, falseMatchRate, faces, together } = rule;
-  const usual = thresholdFor(calibration, falseMatchRate, faces);
-  const strict = together ? thresholdFor(calibration, falseMatchRate / BEYOND_DOUBT, faces) : usual;
+  const { calibration, falseMatchRate, tightening, together } = rule;
+  const faces = Math.max(SMALLEST_GALLERY, rule.faces);
+  const usual = tightening * thresholdFor(calibration, falseMatchRate, faces);
+  const strict = together ? tightening * thresholdFor(calibration, falseMatchRate / BEYOND_DOUBT, faces) : usual;
   const best = new Map<string, Candidate>();
   for (const candidate of nearest) {
     if (candidate && candidate.distance < (best.get(candidate.name)?.distance ?? Number.POSITIVE_INFINITY)) {
@@ -47,7 +52,7 @@ export function decide(nearest: readonly (Candidate | undefined)[], rule: Rule):
     if (!candidate) return { name: null, distance: null, confidence: 0, threshold: usual };
     const { name, distance } = candidate;
     const threshold = best.get(name) === candidate ? usual : strict;
-    const confidence = confidenceOf(calibration, distance, faces);
+    const confidence = confidenceOf(calibration, distance / tightening, faces);
     return { name: distance <= threshold ? name : null, distance, confidence, threshold };
   });
 }

@@ -1,73 +1,35 @@
 import type { Calibration, EmbeddingModel, TaskOptions } from "@rrnn/core/contracts";
 import { checkOptionNames, RrnnError, throwIfAborted } from "@rrnn/core/errors";
-import { checkVector, type Metric, type Vector } from "../distance";
+import { checkVector, type Vector } from "../distance";
 import { LocalIndex } from "../search/local-index";
-import type {
-  Addition,
-  GalleryStore,
-  Method,
-  ModelIdentity,
-  Person,
-  SearchIndex,
-  StoreState,
-} from "../stores/contract";
+import type { Addition, GalleryStore, Person, SearchIndex, StoreState } from "../stores/contract";
 import { createMemoryStore } from "../stores/memory";
 import { checkSameModel, unknownPerson } from "../stores/rules";
 import { checkCalibration, checkFalseMatchRate } from "../thresholds";
 import { type Candidate, DEFAULT_FALSE_MATCH_RATE, decide, type Match } from "./decide";
 import { decodeFace } from "./face-data";
+import { createTightener, type Tightener } from "./likeness";
 import { checkModel, matchedDimensions, requireCalibration, spaceOf } from "./model";
 import { normalizeName } from "./names";
 import { type NewFace, prepareFace } from "./new-face";
+import {
+  checkList,
+  type FaceDetails,
+  type GalleryInfo,
+  type IdentifyOptions,
+  queryOf,
+  type SearchOptions,
+} from "./options";
 import { calibrateStore, findUnusual } from "./review";
 import { exportLines, type ImportResult, importLines } from "./transfer";
 
-export interface SearchOptions extends TaskOptions {
-  /** How many people to return for each query. Default 1, at most 1,000. */
-  k?: number;
-  /** Default `shortlist`. */
-  method?: Method;
-  /** Default `l2`. With `l1`, every face is compared. */
-  metric?: Metric;
-}
-
-export interface MatchOptions {
-  /** The share of strangers that may get a name. */
-  falseMatchRate?: number;
-  /** Default: the one saved in the gallery, or else the model's. */
-  calibration?: Calibration;
-}
-
-export interface IdentifyOptions extends MatchOptions, TaskOptions {
-  /** The faces were seen at once, so they share a name only if they match beyond doubt. */
-  together?: boolean;
-}
-
-export interface GalleryInfo {
-  /** Null until the first face is added. */
-  model: ModelIdentity | null;
-  people: number;
-  faces: number;
-}
-
-export interface FaceDetails {
-  face: number;
-  yaw?: number;
-  quality?: number;
-  source?: string;
+/** What is kept in memory for each head. */
+interface Space {
+  index: SearchIndex;
+  tighten: Tightener;
 }
 
 const TASK = ["signal", "onProgress"];
-const MOST_RESULTS = 1000;
-
-function checkChoice(option: string, value: string, choices: readonly string[]): void {
-  if (choices.includes(value)) return;
-  throw new RrnnError("INVALID_ARGUMENT", `${option} must be one of ${choices.join(", ")}, not "${value}".`);
-}
-
-function checkList(list: unknown, what: string): void {
-  if (!Array.isArray(list)) throw new RrnnError("INVALID_ARGUMENT", `Expected an array of ${what}.`);
-}
 
 /**
  * Named faces in a store. It keeps base vectors, and is searched with embeddings: the vectors after the model's head.
@@ -75,7 +37,7 @@ function checkList(list: unknown, what: string): void {
  */
 export class Gallery {
   readonly #store: GalleryStore;
-  readonly #indexes = new Map<string, SearchIndex>();
+  readonly #spaces = new Map<string, Space>();
   readonly #running = new Set<Promise<unknown>>();
   #closing?: Promise<void>;
 
@@ -94,7 +56,7 @@ export class Gallery {
       const fresh = additions.filter(({ added }) => added);
       // The faces are stored by now. Whatever stops their indexing here is tried again, and reported, by a search.
       if (fresh.length > 0) {
-        const indexing = this.#indexFor(model).added(model, fresh[0].face, fresh[fresh.length - 1].face);
+        const indexing = this.#spaceFor(model).index.added(model, fresh[0].face, fresh[fresh.length - 1].face);
         await indexing.catch(() => {});
       }
       return additions;
@@ -119,7 +81,8 @@ export class Gallery {
       const calibration = requireCalibration(model, options.calibration ?? (await this.#savedCalibration(model)));
       const found = await this.#search(model, state, embeddings, { signal, onProgress });
       const nearest = found.map((candidates) => candidates[0]);
-      return decide(nearest, { calibration, falseMatchRate, faces: state.faces, together });
+      const tightening = await this.#spaceFor(model).tighten(model, state, calibration);
+      return decide(nearest, { calibration, falseMatchRate, faces: state.faces, tightening, together });
     });
   }
 
@@ -128,7 +91,7 @@ export class Gallery {
     return this.#call(async () => {
       checkOptionNames("prepare", options, TASK);
       const state = await this.#stateFor(model);
-      if (state.lastFace > 0) await this.#indexFor(model).update(model, state, options);
+      if (state.lastFace > 0) await this.#spaceFor(model).index.update(model, state, options);
     });
   }
 
@@ -231,7 +194,7 @@ export class Gallery {
   /** Waits for the calls that are running. Later ones fail with CLOSED. */
   close(): Promise<void> {
     this.#closing ??= Promise.allSettled(this.#running).then(() => {
-      this.#indexes.clear();
+      this.#spaces.clear();
       return this.#store.close();
     });
     return this.#closing;
@@ -259,31 +222,29 @@ export class Gallery {
     return (await this.#store.calibrations()).get(spaceOf(model));
   }
 
-  #indexFor(model: EmbeddingModel): SearchIndex {
-    const space = spaceOf(model);
-    const index = this.#indexes.get(space) ?? this.#store.openIndex?.() ?? new LocalIndex(this.#store);
-    this.#indexes.set(space, index);
-    return index;
+  #spaceFor(model: EmbeddingModel): Space {
+    const space = this.#spaces.get(spaceOf(model)) ?? {
+      index: this.#store.openIndex?.() ?? new LocalIndex(this.#store),
+      tighten: createTightener(this.#store),
+    };
+    this.#spaces.set(spaceOf(model), space);
+    return space;
   }
 
   async #search(
     model: EmbeddingModel,
     state: StoreState,
     embeddings: readonly Vector[],
-    { k = 1, method = "shortlist", metric = "l2", ...task }: SearchOptions,
+    options: SearchOptions,
   ): Promise<Candidate[][]> {
-    if (!Number.isInteger(k) || k < 1 || k > MOST_RESULTS) {
-      throw new RrnnError("INVALID_ARGUMENT", `k must be a whole number from 1 to ${MOST_RESULTS}, not ${k}.`);
-    }
-    checkChoice("method", method, ["shortlist", "full", "filter"]);
-    checkChoice("metric", metric, ["l2", "l1"]);
+    const { k, method, metric } = queryOf(options);
     checkList(embeddings, "embeddings");
     for (const [at, embedding] of embeddings.entries()) checkVector(embedding, matchedDimensions(model), `Query ${at}`);
-    throwIfAborted(task.signal);
+    throwIfAborted(options.signal);
     if (state.people === 0 || embeddings.length === 0) return embeddings.map(() => []);
 
     const query = { k: Math.min(k, state.people), method, metric };
-    const hits = await this.#indexFor(model).search(model, state, embeddings, query, task);
+    const hits = await this.#spaceFor(model).index.search(model, state, embeddings, query, options);
     const names = await this.#store.names([...new Set(hits.flat().map(({ person }) => person))]);
     return hits.map((row) =>
       row.flatMap(({ person, distance, face }) => {
