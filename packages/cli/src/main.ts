@@ -7,7 +7,7 @@ import { registerGalleryCommands } from "./commands/gallery";
 import { registerIdentifyCommand } from "./commands/identify";
 import { registerNn4Commands } from "./commands/nn4";
 import { registerPairCommands } from "./commands/pairs";
-import { registerPoseCommands } from "./commands/pose";
+import { registerExportCommand, registerPoseCommands } from "./commands/pose";
 import { registerVerifyCommand } from "./commands/verify";
 import { registerVideoCommands } from "./commands/video";
 import { CommandEnd, EXIT } from "./frame/action";
@@ -35,6 +35,7 @@ function createProgram(): Command {
   registerPoseCommands(commands);
   registerVideoCommands(commands);
   registerNn4Commands(commands);
+  registerExportCommand(program);
   registerDoctorCommand(program);
   return program;
 }

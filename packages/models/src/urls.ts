@@ -2,7 +2,7 @@
 
 import type { WEIGHT_HASHES } from "./pretrained/hashes";
 
-export type WeightName = keyof typeof WEIGHT_HASHES | "defaultHead";
+export type WeightName = keyof typeof WEIGHT_HASHES | "defaultHead" | "pose";
 
 /** Each URL is spelled out, because that is how bundlers find the files. */
 export function weightUrls(): Record<WeightName, URL> {
@@ -12,6 +12,7 @@ export function weightUrls(): Record<WeightName, URL> {
     defaultHead: new URL("../fitted/default-head.safetensors", import.meta.url),
     facemesh: new URL("./weights/facemesh.bin", import.meta.url),
     faceres: new URL("./weights/faceres.bin", import.meta.url),
+    pose: new URL("../fitted/pose.safetensors", import.meta.url),
     resnet29: new URL("./weights/resnet29.bin", import.meta.url),
   };
 }

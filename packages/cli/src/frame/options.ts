@@ -46,8 +46,12 @@ export const fraction = numberWhere((value) => value > 0 && value < 1, "a number
 export function withRecognizerOptions(command: Command, { head = true, embedder = true } = {}): Command {
   const options = [
     new Option("--detector <model>", "your own detector, as yunet:FILE.onnx"),
-    ...(embedder ? [new Option("--embedder <model>", "your own embedder: PRESET:FILE, a trained NN4, or a .json description")] : []),
-    ...(head ? [new Option("--head <file>", "a model made by `rrnn train pose` or `rrnn train embedding`")] : []),
+    ...(embedder
+      ? [new Option("--embedder <model>", "your own embedder: PRESET:FILE, a trained NN4, or a .json description")]
+      : []),
+    ...(head
+      ? [new Option("--head <file>", "a model made by `rrnn train pose` or `rrnn train embedding`, or builtin:pose")]
+      : []),
     new Option("--search <kind>", "how turned faces are looked for (default: auto)").choices([
       "auto",
       "upright",

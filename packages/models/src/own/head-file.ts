@@ -1,6 +1,7 @@
-import { type Backend, decodeModelFile } from "@rrnn/core";
+import { type Backend, decodeModelFile, decodeRrnn } from "@rrnn/core";
 import type { Calibration, EmbeddingModel, Head } from "@rrnn/core/contracts";
 import { RrnnError } from "@rrnn/core/errors";
+import { rrnnHead } from "../heads/rrnn";
 import { ADAPTATION_KIND, loadAdaptation } from "./adaptation";
 
 export interface LoadedHead {
@@ -13,6 +14,7 @@ export interface LoadedHead {
 export async function loadHeadFile(bytes: Uint8Array, backend: Backend, base: EmbeddingModel): Promise<LoadedHead> {
   const file = decodeModelFile(bytes);
   if (file.kind === ADAPTATION_KIND) return loadAdaptation(file, base);
+  if (file.kind === "rrnn") return rrnnHead(decodeRrnn(bytes), backend, base);
   if (file.kind === "nn4") throw new RrnnError("MODEL_MISMATCH", "It is a whole NN4: use it as the embedder.");
   throw new RrnnError("MODEL_MISMATCH", `A file of kind "${file.kind}" is no head for the ${backend.name} backend.`);
 }

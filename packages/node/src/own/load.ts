@@ -1,4 +1,5 @@
 import { dirname, extname, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { type Backend, checkChoice } from "@rrnn/core";
 import type { EmbeddingModel } from "@rrnn/core/contracts";
 import { checkOptionNames, RrnnError } from "@rrnn/core/errors";
@@ -11,6 +12,7 @@ import {
   onnxEmbedder,
   type TfjsFiles,
   tfjsEmbedder,
+  weightUrls,
   yunetDetector,
 } from "@rrnn/models";
 import { loadModelFile, parseJsonObject, readModelBytes } from "./files";
@@ -48,7 +50,8 @@ export function loadEmbedder(spec: EmbedderSpec, backend: Backend): Promise<Embe
   return loadFromSpec(spec, backend, false);
 }
 
-/** Loads what `rrnn train pose` or `rrnn train embedding` wrote. */
+/** Loads what `rrnn train pose` or `rrnn train embedding` wrote, or the shipped "builtin:pose". */
 export function loadHead(file: string, backend: Backend, base: EmbeddingModel): Promise<LoadedHead> {
-  return loadModelFile(file, (bytes) => loadHeadFile(bytes, backend, base));
+  const path = file === "builtin:pose" ? fileURLToPath(weightUrls().pose) : file;
+  return loadModelFile(path, (bytes) => loadHeadFile(bytes, backend, base));
 }

@@ -1,0 +1,1 @@
+export { asHeadOf, type RrnnHead, redirect, rrnnHead } from "./rrnn";
