@@ -1,0 +1,126 @@
+// The pose recipes, on an engine whose faces are made up, so that what can be learned is known.
+
+import { basename } from "node:path";
+import { encodeRrnn, trainPoseRrnn, trainVideoRrnn } from "@rrnn/core";
+import { createRandom, unitLength } from "@rrnn/core/contracts";
+import { RrnnError } from "@rrnn/core/errors";
+import { evaluateMultiPie, poseReport, renderReport, trainPoseHead } from "@rrnn/experiments";
+import { createGallery } from "@rrnn/filter-match";
+import { loadHeadFile } from "@rrnn/models";
+import { createBackend } from "@rrnn/node";
+import { describe, expect, test } from "vitest";
+import { scratchFolder } from "../../../test/support/files";
+
+const scratch = scratchFolder();
+const backend = await createBackend("onnx", { threads: 1 });
+const base = { id: "made-up", dimensions: 32 };
+const CAMERAS = { "080": -45, "130": -30, "140": -15, "051": 0, "050": 15, "041": 30, "190": 45 };
+const training = { epochs: 40, learningRate: 0.005 };
+
+/** 24 values are the person. The other 8 are noise, which grows as the head turns. */
+function faceOf(person: number, yaw: number) {
+  const [who, noise] = [createRandom(person), createRandom(1e6 + person * 1000 + yaw)];
+  const vector = new Float32Array(32).map((_, i) =>
+    i < 24 ? who.normal() + 0.1 * noise.normal() : (noise.normal() * yaw) / 12,
+  );
+  return { vector: unitLength(vector), yaw: yaw + 4 };
+}
+
+const fileOf = (person: number, camera: string) => `${String(person).padStart(3, "0")}_01_01_${camera}_07.png`;
+const engine = {
+  model: base,
+  concurrency: 1,
+  async describe(file: string) {
+    const [person, , , camera] = basename(file).split("_");
+    if (person === "201" && camera === "080") throw new RrnnError("NO_FACE", "No face.");
+    return [faceOf(Number(person), CAMERAS[camera])];
+  },
+} as never;
+const photosOf = (people: number[], cameras = Object.keys(CAMERAS)) =>
+  people.flatMap((person) => cameras.map((camera) => ({ person: `${person}`, file: fileOf(person, camera) })));
+const range = (from: number, count: number) => Array.from({ length: count }, (_, index) => from + index);
+
+describe("a pose head", () => {
+  test("learns from estimated yaws, names turned faces, and leaves strangers unknown", async () => {
+    const trained = await trainPoseHead(engine, backend, photosOf(range(1, 150)), { cache: false, training });
+    expect(trained.trainedOn).toEqual({
+      people: 120,
+      faces: 840,
+      yaws: [-30, 0, 30, 60],
+    });
+    expect(trained.heldOut).toMatchObject({ people: 30, gain: true });
+
+    const { head, calibration } = await loadHeadFile(encodeRrnn(trained.model), backend, base);
+    const model = { ...base, head, calibration };
+    const gallery = createGallery();
+    await gallery.add(
+      model,
+      range(300, 50).map((person) => ({ name: `${person}`, ...faceOf(person, 0) })),
+    );
+    const namesOf = async (people: number[]) =>
+      (await gallery.identify(model, await head.apply(people.map((person) => faceOf(person, 15))))).map(
+        ({ name }) => name,
+      );
+    const names = await namesOf(range(300, 50));
+    expect(names.filter((name, index) => name === `${300 + index}`).length).toBeGreaterThan(40);
+    expect((await namesOf(range(400, 300))).filter(Boolean).length).toBeLessThan(6);
+  });
+
+  test("is never looser than the embedder's own thresholds", async () => {
+    const impostors = [
+      { distance: 0.01, rate: 1e-9 },
+      { distance: 0.02, rate: 1e-4 },
+      { distance: 2, rate: 1 },
+    ];
+    const strict = { ...(engine as object), model: { ...base, calibration: { impostors } } } as never;
+    const { model } = await trainPoseHead(strict, backend, photosOf(range(1, 12)), { cache: false });
+    const { calibration } = await loadHeadFile(encodeRrnn(model), backend, base);
+    expect(calibration?.impostors.findLast(({ rate }) => rate <= 1e-4)?.distance).toBeLessThan(0.03);
+  });
+
+  test("says what a folder lacks", async () => {
+    const train = (photos) => trainPoseHead(engine, backend, photos, { cache: false });
+    await expect(train(photosOf(range(1, 5)))).rejects.toThrow("at least 12 people");
+    await expect(train(photosOf(range(1, 20), ["051", "140"]))).rejects.toThrow("a frontal photo and a turned one");
+  });
+
+  test("is refused by another embedder, over another head, or when it was trained on video", async () => {
+    const { model } = await trainPoseHead(engine, backend, photosOf(range(1, 12)), { cache: false });
+    const load = (other: object, bytes = encodeRrnn(model)) => loadHeadFile(bytes, backend, { ...base, ...other });
+    await expect(load({ id: "other" })).rejects.toThrow('"made-up", but the embedder in use is "other"');
+    await expect(load({ head: { id: "newer", dimensions: 32 } })).rejects.toThrow("Train it again");
+    const video = await trainVideoRrnn(backend, [{ person: "a", frames: [[1], [2]] }], { epochs: 1 });
+    await expect(load({}, encodeRrnn(video.model))).rejects.toThrow("trained on video");
+  });
+
+  test("can be a model that core trained on base vectors", async () => {
+    const { model } = await trainPoseRrnn(
+      backend,
+      [0, 30].map((yaw) => ({ ...faceOf(1, yaw), yaw, person: "a" })),
+      { hidden: 5 },
+    );
+    const { head, calibration } = await loadHeadFile(encodeRrnn(model), backend, base);
+    expect(Math.hypot(...(await head.apply([faceOf(2, 0)]))[0])).toBeCloseTo(1);
+    expect(calibration).toBeUndefined();
+    await expect(loadHeadFile(encodeRrnn(model), backend, { ...base, dimensions: 9 })).rejects.toThrow(
+      "takes 32 values",
+    );
+  });
+});
+
+test("Multi-PIE's protocol gives the paper's tables, and counts a missed face as wrong", async () => {
+  for (const { file } of photosOf(range(101, 140))) scratch.write(`multipie/${file}`, "");
+  const result = await evaluateMultiPie(engine, backend, scratch.path("multipie"), {
+    cache: false,
+    training,
+    alphas: [0],
+  });
+  expect(result.splits).toEqual({ count: 1, trainedPeople: 100, testedPeople: 40 });
+  expect(result.probeYaws).toEqual([-45, -30, -15, 15, 30, 45]);
+  expect(result.methods.map(({ name }) => name)).toEqual(["raw", "centred", "whitened", "RRNN", "RRNN, alpha 0"]);
+  expect(result.methods[0].byYaw[0]).toBeLessThanOrEqual(39 / 40);
+  // Against a frontal gallery the noise is all on one side. Between two turned faces it hides who they are.
+  expect(result.poseTable.rows[1][6]).toBeGreaterThan(0.9);
+  expect(result.poseTable.rows.map((row, index) => row[index])).toEqual(Array(7).fill(null));
+  expect(renderReport(poseReport(result))).toContain("count as wrong: 1");
+});
