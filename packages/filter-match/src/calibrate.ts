@@ -9,6 +9,8 @@ export interface LabelledEmbedding {
   embedding: Vector;
 }
 
+type Point = Calibration["impostors"][number];
+
 const FEWEST_PEOPLE = 10;
 /** Bounds the work, which grows with the square. */
 export const MOST_CALIBRATION_FACES = 10_000;
@@ -59,9 +61,19 @@ function measureQuantiles(faces: readonly IndexedFace[]): (rate: number) => numb
 }
 
 /**
- * Measures how far apart different people lie. Rates too rare to measure follow a power law, the form that extreme
- * value theory gives for the smallest of distances, with the slope of the rarest rates that were measured.
+ * Continues two measured points to rarer rates. For as far again as they are apart, it bends like a normal tail, as
+ * real faces do. Beyond that it is a power law, which is how the smallest of distances behave, and which falls faster.
  */
+function extrapolate(near: Point, far: Point, rate: number): number {
+  const depth = (share: number): number => Math.sqrt(-Math.log(share));
+  const bent = Math.max(rate, near.rate ** 2 / far.rate);
+  const steps =
+    (depth(bent) - depth(near.rate)) / (depth(near.rate) - depth(far.rate)) +
+    Math.log(bent / rate) / Math.log(far.rate / near.rate);
+  return near.distance * (near.distance / far.distance) ** steps;
+}
+
+/** Measures how far apart different people lie, and estimates the rates that are too rare to measure. */
 export function calibrate(faces: readonly LabelledEmbedding[]): Calibration {
   const chosen = sample(faces);
   const people = new Set(chosen.map(({ person }) => person)).size;
@@ -76,21 +88,20 @@ export function calibrate(faces: readonly LabelledEmbedding[]): Calibration {
   const quantile = measureQuantiles(chosen);
   const rarest = Math.min(0.2, SUPPORT / ((people * (people - 1)) / 2));
   const commoner = Math.min(0.5, rarest * 30);
-  const [near, far] = [quantile(rarest), quantile(commoner)];
-  if (near === 0 || near === far) {
+  const [near, far] = [rarest, commoner].map((rate) => ({ rate, distance: quantile(rate) }));
+  if (near.distance === 0 || near.distance === far.distance) {
     const message = "These embeddings cannot be calibrated: many different people have the same, or lie equally far.";
     throw new RrnnError("INVALID_VECTOR", message);
   }
-  const exponent = Math.log(far / near) / Math.log(commoner / rarest);
 
   const rates = Array.from(
     { length: -Math.log10(RAREST_RATE) * POINTS_PER_DECADE },
     (_, step) => RAREST_RATE * 10 ** (step / POINTS_PER_DECADE),
   );
-  const impostors: Calibration["impostors"] = [];
+  const impostors: Point[] = [];
   for (const exact of [...rates, 0.9, 1]) {
     const rate = Number(exact.toPrecision(4));
-    const distance = Number((rate < rarest ? near * (rate / rarest) ** exponent : quantile(rate)).toPrecision(6));
+    const distance = Number((rate < rarest ? extrapolate(near, far, rate) : quantile(rate)).toPrecision(6));
     // Where distances tie, the higher rate is the true one.
     if (distance <= (impostors.at(-1)?.distance ?? 0)) impostors.pop();
     impostors.push({ distance, rate });

@@ -6,8 +6,8 @@ import { confidenceOf, thresholdFor } from "../thresholds";
 export const DEFAULT_FALSE_MATCH_RATE = 0.005;
 /** A second face seen at once gets the same name only at a false-match rate this many times lower. */
 const BEYOND_DOUBT = 1000;
-/** A smaller gallery is held to the threshold of this many faces, as it is too small to show if its people look alike. */
-const SMALLEST_GALLERY = 40;
+/** A gallery of fewer people counts as this many, as it is too small to show for certain whether they look alike. */
+const FEWEST_PEOPLE = 40;
 
 export interface Candidate {
   name: string;
@@ -31,6 +31,7 @@ export interface Rule {
   calibration: Calibration;
   falseMatchRate: number;
   /** The size of the gallery. */
+  people: number;
   faces: number;
   /** Scales the calibration's distances to the people of this gallery. */
   tightening: number;
@@ -39,7 +40,8 @@ export interface Rule {
 
 export function decide(nearest: readonly (Candidate | undefined)[], rule: Rule): Match[] {
   const { calibration, falseMatchRate, tightening, together } = rule;
-  const faces = Math.max(SMALLEST_GALLERY, rule.faces);
+  const facesEach = rule.people > 0 ? rule.faces / rule.people : 1;
+  const faces = facesEach * Math.max(FEWEST_PEOPLE, rule.people);
   const usual = tightening * thresholdFor(calibration, falseMatchRate, faces);
   const strict = together ? tightening * thresholdFor(calibration, falseMatchRate / BEYOND_DOUBT, faces) : usual;
   const best = new Map<string, Candidate>();

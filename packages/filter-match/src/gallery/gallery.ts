@@ -82,7 +82,8 @@ export class Gallery {
       const found = await this.#search(model, state, embeddings, { signal, onProgress });
       const nearest = found.map((candidates) => candidates[0]);
       const tightening = await this.#spaceFor(model).tighten(model, state, calibration);
-      return decide(nearest, { calibration, falseMatchRate, faces: state.faces, tightening, together });
+      const { people, faces } = state;
+      return decide(nearest, { calibration, falseMatchRate, people, faces, tightening, together });
     });
   }
 

@@ -14,8 +14,10 @@ const RUN_LENGTH = 8;
 const QUANTILE = 0.25;
 /** Closer than this is more likely one person under two names. */
 const LEAST_RATIO = 0.85;
-/** The nearest strangers close in about twice as fast as the nearest neighbours do. */
-const EXPONENT = 2;
+/** The nearest strangers close in faster than the nearest neighbours do. */
+const EXPONENT = 2.5;
+/** A few people may be alike by chance. This many tighten half as much as a crowd does. */
+const HALF_TRUSTED = 4;
 
 interface Neighbour {
   /** From a face to the nearest face of anyone else. */
@@ -69,8 +71,7 @@ function tighteningFor({ people, neighbours }: Likeness, calibration: Calibratio
     ({ distance, among }) => distance / thresholdFor(calibration, QUANTILE, among),
   );
   const ratio = ratios.sort()[Math.floor(QUANTILE * ratios.length)];
-  // A few people may be alike by chance, so they count for less.
-  return Math.min(1, Math.max(LEAST_RATIO, ratio)) ** ((EXPONENT * people) / (people + 1));
+  return Math.min(1, Math.max(LEAST_RATIO, ratio)) ** ((EXPONENT * people) / (people + HALF_TRUSTED));
 }
 
 export type Tightener = (model: EmbeddingModel, state: StoreState, calibration: Calibration) => Promise<number>;
