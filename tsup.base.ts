@@ -1,6 +1,22 @@
+import { readFileSync } from "node:fs";
 import type { Options } from "tsup";
 
 /** What every package builds: ESM and CJS, with types for each. */
 export function packageBuild(options: Options): Options {
   return { format: ["esm", "cjs"], target: "es2022", dts: true, clean: true, ...options };
+}
+
+/** Compiles an AssemblyScript SIMD kernel to a string literal of base64, so that no bundler has a .wasm file to find. */
+export async function inlineKernel(file: string, features: string[] = []): Promise<string> {
+  const { compileString } = await import("assemblyscript/asc");
+  const { error, stderr, binary } = await compileString(readFileSync(file, "utf8"), {
+    optimizeLevel: 3,
+    enable: ["simd", ...features],
+    runtime: "stub",
+    noAssert: true,
+    importMemory: true,
+    noExportMemory: true,
+  });
+  if (error || !binary) throw new Error(`${file} does not compile:\n${stderr}`);
+  return JSON.stringify(Buffer.from(binary).toString("base64"));
 }

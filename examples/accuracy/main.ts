@@ -56,7 +56,7 @@ const protocols: [string, PairProtocol, number][] = [
 
 for (const [name, protocol, setAside] of protocols) {
   const rows: Record<string, Record<string, string | number>> = {};
-  for (const [label, fit] of Object.entries(heads)) {
+  for (const [label, learn] of Object.entries(heads)) {
     const { protocols: results } = await evaluatePairs(
       engine,
       name,
@@ -64,7 +64,7 @@ for (const [name, protocol, setAside] of protocols) {
       {
         refit: ({ test }) => {
           const tested = test.pairs.flatMap(({ left, right }) => [left, right]);
-          return fit(labelledFeatures(withoutPeople(everyone, tested), features));
+          return learn(labelledFeatures(withoutPeople(everyone, tested), features));
         },
       },
     );

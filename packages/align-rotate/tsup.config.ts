@@ -1,3 +1,4 @@
-import { packageBuild } from "../../tsup.base";
+import { inlineKernel, packageBuild } from "../../tsup.base";
 
-export default packageBuild({ entry: ["src/index.ts"] });
+export default async () =>
+  packageBuild({ entry: ["src/index.ts"], define: { SAMPLE_KERNEL: await inlineKernel("assembly/sample.ts") } });

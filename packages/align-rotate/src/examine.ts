@@ -37,6 +37,10 @@ const LARGE = { from: 0.2, to: 0.45, prior: 1.75 };
 const PROFILE = { from: 45, to: 70 };
 /** A close-up is repeated while it moves the face by more than this, and with more pixels if it scores less. */
 const SETTLED = { degrees: 20, widths: 0.2, score: 0.75, looks: 3 };
+/** How much of a close-up the face fills. */
+const FACE_SHARE = 0.55;
+/** Another way up is followed only if its first look scores at least this, and this share of the best so far. */
+const RIVAL = { score: 0.4, share: 0.9 };
 /** Ways up that differ by less than this many degrees are the same. */
 const SAME_WAY = 35;
 
@@ -55,7 +59,7 @@ async function closeUp(
   size: number,
   detector: Detector,
 ): Promise<Sighting | undefined> {
-  const drawnWidth = Math.min(0.55 * size, 8 * detector.smallestFace);
+  const drawnWidth = Math.min(FACE_SHARE * size, 8 * detector.smallestFace);
   const view = { centre: guess.centre, span: (guess.width * size) / drawnWidth, roll: guess.roll, size };
   return (await sight(picture, view, detector))
     .filter(({ centre }) => distanceBetween(centre, guess.centre) < 0.5 * guess.width)
@@ -63,18 +67,26 @@ async function closeUp(
     .sort((a, b) => b.score - a.score)[0];
 }
 
-/** Follows the keypoints until they agree with the view that they were found in, and keeps the best look. */
-async function settle(picture: Picture, start: Guess, detector: Detector): Promise<Sighting | undefined> {
+/**
+ * Follows the keypoints until they agree with the view that they were found in, and keeps the best look.
+ * It gives up at once if the first look scores under `toBeat`.
+ */
+async function settle(
+  picture: Picture,
+  start: Guess,
+  toBeat: number,
+  detector: Detector,
+): Promise<Sighting | undefined> {
   const [quick, careful = quick] = viewSizesOf(detector);
   let [guess, size] = [start, quick];
   let best: Sighting | undefined;
   for (let look = 0; look < SETTLED.looks; look++) {
     const seen = await closeUp(picture, guess, size, detector);
-    if (!seen) break;
+    if (!seen || (look === 0 && seen.score < toBeat)) break;
     if (!best || seen.score > best.score) best = seen;
     const moved = Math.max(distanceBetween(seen.centre, guess.centre), Math.abs(seen.width - guess.width));
     const steady = turnBetween(seen, guess) < SETTLED.degrees && moved < SETTLED.widths * seen.width;
-    const next = seen.score < SETTLED.score ? careful : size;
+    const next = seen.score < SETTLED.score && seen.width > FACE_SHARE * quick ? careful : size;
     if (steady && next === size) break;
     [guess, size] = [seen, next];
   }
@@ -100,7 +112,7 @@ export async function weigh(picture: Picture, seen: Sighting, landmarker?: Landm
     const support = logOdds(fit.score);
     // Landmarkers lose their grip in profile: there their doubt is no evidence, and the detector's points are better.
     const grip = 1 - ramp(Math.abs(yaw), PROFILE.from, PROFILE.to);
-    evidence += support > 0 ? support : support * grip * 0.5;
+    evidence += support > 0 ? support : support * grip;
     const trust = ramp(support, -0.5, 1.5);
     landmarks = mapLandmarks(fit.landmarks, (point, name) => {
       const [rough, fine] = [seen.landmarks[name], viewToPhoto(view, point)];
@@ -123,7 +135,8 @@ export async function examine(
   const weighed: Sighting[] = [];
   let best: Hypothesis | undefined;
   for (const turn of turns) {
-    const seen = await settle(picture, { ...guess, roll: guess.roll + turn }, detector.closeRange ?? detector);
+    const toBeat = turn === 0 ? 0 : Math.max(RIVAL.score, ...weighed.map(({ score }) => RIVAL.share * score));
+    const seen = await settle(picture, { ...guess, roll: guess.roll + turn }, toBeat, detector);
     if (!seen || weighed.some((other) => turnBetween(other, seen) < SAME_WAY && other.score >= seen.score)) continue;
     weighed.push(seen);
     const hypothesis = await weigh(picture, seen, landmarker);

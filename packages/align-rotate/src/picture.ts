@@ -44,8 +44,14 @@ export class Picture {
   /** The view as an RGB image. */
   draw(view: View, surround: Surround = "black"): Image {
     const level = Math.max(0, Math.ceil(Math.log2(view.span / view.size / LONGEST_STEP)));
-    if (!Number.isFinite(level + view.centre.x + view.centre.y + view.roll)) {
-      throw new RrnnError("INVALID_ARGUMENT", `A view needs finite numbers, not ${JSON.stringify(view)}.`);
+    if (
+      !Number.isFinite(level + view.centre.x + view.centre.y + view.roll) ||
+      !(Number.isInteger(view.size) && view.span > 0)
+    ) {
+      throw new RrnnError(
+        "INVALID_ARGUMENT",
+        `A view needs finite numbers, a span above 0 and a whole size, not ${JSON.stringify(view)}.`,
+      );
     }
     while (this.#levels.length <= level) this.#levels.push(halve(this.#levels[this.#levels.length - 1]));
     return warp(this.#levels[level], 2 ** level, view, surround);

@@ -7,8 +7,8 @@ import type { View } from "./view";
 const SMALLEST_FACE = { pixels: 24, share: 1 / 80 };
 /** Each scale answers for faces from the detector's smallest to this many times that. */
 const SCALE_RANGE = 5;
-/** Faces wider than this share of the longer side are found in one view of the whole frame. */
-const LARGE_FACE = 0.3;
+/** How long the whole photo is drawn at the last scale, in smallest faces; and the margin where that is a scale apart. */
+const WHOLE_PHOTO = { least: 5, most: 10.6, margin: 1.7 };
 /** Tiles overlap by this many smallest faces, so that most of any face at their scale lies in one of them. */
 const OVERLAP = 2.5;
 
@@ -47,22 +47,26 @@ export function tilesAt({ width, height }: Size, step: number, detector: Detecto
   );
 }
 
-/** Photo pixels for each view pixel, finest first, for faces up to those that `frameView` shows. */
-export function scaleSteps({ width, height }: Size, { smallestFace }: Detector, wanted?: number): number[] {
+/** Photo pixels for each view pixel, finest first. At the last, one small view holds the whole photo. */
+export function scaleSteps({ width, height }: Size, detector: Detector, smallestFace?: number): number[] {
   const longer = Math.max(width, height);
-  const steps: number[] = [];
-  let face = wanted ?? Math.max(SMALLEST_FACE.pixels, SMALLEST_FACE.share * longer);
-  do {
-    steps.push(face / smallestFace);
-    face *= SCALE_RANGE;
-  } while (face < LARGE_FACE * longer);
+  const smallest = smallestFace ?? Math.max(SMALLEST_FACE.pixels, SMALLEST_FACE.share * longer);
+  const whole = longer / Math.min(detector.viewSize, WHOLE_PHOTO.most * detector.smallestFace);
+  const steps = [Math.min(smallest, longer / WHOLE_PHOTO.least) / detector.smallestFace];
+  for (let step = steps[0]; step < whole; steps.push(step))
+    step = Math.min(step * SCALE_RANGE, whole * WHOLE_PHOTO.margin);
   return steps;
 }
 
 /** The whole photo with a margin around it, which a detector needs to see a face that fills the frame. */
-export function frameView({ width, height }: Size, detector: Detector, size: number): View {
-  const drawn = Math.min(size / 1.4, 12 * detector.smallestFace);
-  return { centre: { x: width / 2, y: height / 2 }, span: (Math.max(width, height) * size) / drawn, roll: 0, size };
+export function frameView({ width, height }: Size, margin: number, roll: number, detector: Detector): View {
+  const size = viewSizesOf(detector).find((side) => side >= WHOLE_PHOTO.most * detector.smallestFace);
+  return {
+    centre: { x: width / 2, y: height / 2 },
+    span: margin * Math.max(width, height),
+    roll,
+    size: size ?? detector.viewSize,
+  };
 }
 
 /** One view of the whole photo turned by `roll`, at `step` photo pixels a view pixel if the detector has room. */

@@ -4,7 +4,7 @@ import { RrnnError } from "@rrnn/core/errors";
 import { examine, type FaceFinders, type Hypothesis, toFace, weigh } from "./examine";
 import { turnUntilFound } from "./paper-search";
 import type { Picture } from "./picture";
-import { frameView, scaleSteps, tilesAt, viewSizesOf, wholeView } from "./scales";
+import { frameView, scaleSteps, tilesAt, wholeView } from "./scales";
 import { coincide, type Guess, type Sighting, sight } from "./sighting";
 import type { Face } from "./types";
 import { distanceBetween, meanPoint, pointsOf, type View } from "./view";
@@ -30,6 +30,12 @@ const SMALLEST_TURNED = 1 / 12;
 const TURNED_FACE_SCALE = 4 / 3;
 /** A photo with a face wider than this share of its longer side is a portrait, and gets no turned pass. */
 const PORTRAIT = 1 / 3;
+/** For a hard face that fills the frame, such as a tightly cropped profile. Each is tried only if nothing is found. */
+const LAST_LOOKS = [
+  { margin: 1.4, roll: 0 },
+  { margin: 1.8, roll: 20 },
+  { margin: 1.8, roll: -20 },
+];
 /** A face's width, in distances from its eyes to its mouth. */
 const WIDTH_BY_LANDMARKS = 2.5;
 
@@ -50,34 +56,28 @@ async function searchViews(picture: Picture, finders: SearchOptions): Promise<Hy
       coincide(other, guess) && Math.max(other.width / guess.width, guess.width / other.width) < 1.6;
     // Part of a known face needs no look, but a box around one may be a larger face that it was a part of.
     if (faces.some((face) => coincide(face, guess) && guess.width < 1.6 * face.width) || examined.some(alike)) return;
-    examined.push(guess);
     const mayBeTurned = anyAngle && guess.width > 0.7 * SMALLEST_TURNED * longer;
+    examined.push(guess);
     const found = await examine(picture, guess, mayBeTurned ? EVERY_WAY : AS_SEEN, finders);
     if (!found || faces.some((face) => coincide(face, found) && face.standing >= found.standing)) return;
     faces = [...faces.filter((face) => !coincide(face, found)), found];
   };
-  const pass = async (views: readonly View[], proposals: Sighting[] = []): Promise<void> => {
+  const pass = async (views: readonly View[]): Promise<void> => {
+    const proposals: Sighting[] = [];
     for (const view of views) proposals.push(...(await sight(picture, view, detector)));
     for (const proposal of proposals.sort((a, b) => b.score - a.score)) await consider(proposal);
   };
 
   const steps = scaleSteps(picture, detector, smallestFace);
-  const closeRange = detector.closeRange ?? detector;
-  const inFrame = (size: number): Promise<Sighting[]> =>
-    sight(picture, frameView(picture, closeRange, size), closeRange);
-  const large = await inFrame(viewSizesOf(closeRange)[0]);
-  await pass(
-    steps.flatMap((step) => tilesAt(picture, step, detector)),
-    large,
-  );
+  await pass(steps.flatMap((step) => tilesAt(picture, step, detector)));
   const turnedStep = Math.max(steps[0], (SMALLEST_TURNED * longer) / (TURNED_FACE_SCALE * detector.smallestFace));
   const turned = (roll: number): View => wholeView(picture, roll, turnedStep, detector);
   if (anyAngle && !faces.some(({ width }) => width > PORTRAIT * longer)) await pass([turned(180)]);
   if (anyAngle && faces.length === 0) await pass([turned(90), turned(270)]);
-  if (faces.length === 0) {
-    // A hard face that fills the frame may show with more pixels, and from there deserves a fresh look.
+  for (const { margin, roll } of LAST_LOOKS) {
+    if (faces.length > 0) break;
     examined.length = 0;
-    await pass([], await inFrame(closeRange.viewSize));
+    await pass([frameView(picture, margin, roll, detector)]);
   }
   return faces;
 }

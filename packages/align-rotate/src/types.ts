@@ -43,9 +43,7 @@ export interface Detector {
   smallViewSizes?: readonly number[];
   /** The width of the smallest face that it finds reliably, in pixels of a view. */
   smallestFace: number;
-  /** A detector that is better on one large face, for close looks and for faces that fill the frame. */
-  closeRange?: Detector;
-  /** Report doubtful faces too, down to a score of about 0.3: the search takes a closer look at each. */
+  /** Report doubtful faces too, down to a score of about 0.25: the search takes a closer look at each. */
   detect(view: Image): Promise<Detection[]>;
 }
 

@@ -1,84 +1,89 @@
-// The two pixel loops: drawing a view, and halving an image.
+// Resampling an image along a grid. The pixel loop is in assembly/sample.ts; this feeds it block by block.
 
-import type { Image } from "./types";
+import type { Image, Point } from "./types";
 import { type View, viewToPhoto } from "./view";
 
 /** What lies beyond the image's edge: black, or the nearest edge pixel. */
 export type Surround = "black" | "edge";
 
-const ONE = 0x10000;
+/** The compiled kernel, in base64. The build fills it in. */
+declare const SAMPLE_KERNEL: string;
 
-function channelsOf({ data, width, height }: Image): number {
-  return data.length / (width * height);
+interface Grid {
+  width: number;
+  height: number;
+  /** Where the first output pixel is sampled, with the source's first pixel at (0, 0). */
+  origin: Point;
+  across: Point;
+  down: Point;
 }
 
-/** Draws a view as RGB by bilinear sampling. `source` is the photo reduced `reduction` times. */
-export function warp(source: Image, reduction: number, view: View, surround: Surround): Image {
-  const { data, width, height } = source;
-  const { size } = view;
-  const channels = channelsOf(source);
-  const stride = width * channels;
-  const pixels = new Uint8Array(size * size * 3);
-  const first = viewToPhoto(view, { x: 0.5, y: 0.5 });
-  const right = viewToPhoto(view, { x: 1.5, y: 0.5 });
-  const below = viewToPhoto(view, { x: 0.5, y: 1.5 });
-  const [stepX, stepY] = [(right.x - first.x) / reduction, (right.y - first.y) / reduction];
-  const [lastX, lastY] = [width - 1, height - 1];
-  const black = surround === "black";
+/** The side of a block of output. Only the source under one block is copied, so memory stays small. */
+const BLOCK = 384;
+/** Room for the source under a block at a step of 2 and any angle, as RGBA, with what the kernel reads past it. */
+const PATCH_BYTES = 4 * (3 * BLOCK) ** 2;
+const MEMORY_PAGES = Math.ceil((PATCH_BYTES + 3 * BLOCK ** 2 + 16) / 65536);
 
-  for (let row = 0, out = 0; row < size; row++) {
-    let x = (first.x + row * (below.x - first.x)) / reduction - 0.5;
-    let y = (first.y + row * (below.y - first.y)) / reduction - 0.5;
-    for (let column = 0; column < size; column++, x += stepX, y += stepY, out += 3) {
-      let atX = x;
-      let atY = y;
-      let across = channels;
-      let down = stride;
-      if (x < 0 || y < 0 || x >= lastX || y >= lastY) {
-        if (black && (x < -0.5 || y < -0.5 || x > lastX + 0.5 || y > lastY + 0.5)) continue;
-        atX = Math.min(Math.max(x, 0), lastX);
-        atY = Math.min(Math.max(y, 0), lastY);
-        if (atX === lastX) across = 0;
-        if (atY === lastY) down = 0;
+let kernel: { bytes: Uint8Array; sample(...args: number[]): void } | undefined;
+
+function loadKernel(): NonNullable<typeof kernel> {
+  const memory = new WebAssembly.Memory({ initial: MEMORY_PAGES });
+  const code = Uint8Array.from(atob(SAMPLE_KERNEL), (character) => character.charCodeAt(0));
+  const { exports } = new WebAssembly.Instance(new WebAssembly.Module(code), { env: { memory } });
+  return { bytes: new Uint8Array(memory.buffer), sample: exports.sample as (...args: number[]) => void };
+}
+
+/** The first source pixel that positions from `start`, moved by each of `reaches`, touch, and how many they do. */
+function extentOf(start: number, reaches: [number, number], size: number): [number, number] {
+  const within = (position: number): number => Math.min(Math.max(position, 0), size - 1);
+  const first = within(Math.floor(start + Math.min(reaches[0], 0) + Math.min(reaches[1], 0)));
+  const last = within(Math.ceil(start + Math.max(reaches[0], 0) + Math.max(reaches[1], 0)));
+  return [first, last - first + 1];
+}
+
+function resample(source: Image, { width, height, origin, across, down }: Grid, surround: Surround): Image {
+  kernel ??= loadKernel();
+  const { bytes, sample } = kernel;
+  const channels = source.data.length / (source.width * source.height);
+  const pixels = new Uint8Array(width * height * 3);
+
+  for (let top = 0; top < height; top += BLOCK) {
+    for (let left = 0; left < width; left += BLOCK) {
+      const [columns, rows] = [Math.min(BLOCK, width - left), Math.min(BLOCK, height - top)];
+      const x = origin.x + left * across.x + top * down.x;
+      const y = origin.y + left * across.y + top * down.y;
+      const [patchX, patchWidth] = extentOf(x, [(columns - 1) * across.x, (rows - 1) * down.x], source.width);
+      const [patchY, patchHeight] = extentOf(y, [(columns - 1) * across.y, (rows - 1) * down.y], source.height);
+      for (let row = 0; row < patchHeight; row++) {
+        const start = ((patchY + row) * source.width + patchX) * channels;
+        bytes.set(source.data.subarray(start, start + patchWidth * channels), row * patchWidth * channels);
       }
-      const left = atX | 0;
-      const top = atY | 0;
-      const toRight = ((atX - left) * 256 + 0.5) | 0;
-      const toBottom = ((atY - top) * 256 + 0.5) | 0;
-      const w11 = toRight * toBottom;
-      const w10 = (toBottom << 8) - w11;
-      const w01 = (toRight << 8) - w11;
-      const w00 = ONE - w01 - w10 - w11;
-      const a = top * stride + left * channels;
-      const b = a + across;
-      const c = a + down;
-      const d = c + across;
-      pixels[out] = (data[a] * w00 + data[b] * w01 + data[c] * w10 + data[d] * w11 + 0x8000) >> 16;
-      pixels[out + 1] = (data[a + 1] * w00 + data[b + 1] * w01 + data[c + 1] * w10 + data[d + 1] * w11 + 0x8000) >> 16;
-      pixels[out + 2] = (data[a + 2] * w00 + data[b + 2] * w01 + data[c + 2] * w10 + data[d + 2] * w11 + 0x8000) >> 16;
+      const grid = [x - patchX, y - patchY, across.x, across.y, down.x, down.y];
+      sample(0, patchWidth, patchHeight, channels, PATCH_BYTES, columns, rows, ...grid, surround === "black" ? 1 : 0);
+      for (let row = 0; row < rows; row++) {
+        const start = PATCH_BYTES + row * columns * 3;
+        pixels.set(bytes.subarray(start, start + columns * 3), ((top + row) * width + left) * 3);
+      }
     }
   }
-  return { width: size, height: size, data: pixels };
+  return { width, height, data: pixels };
+}
+
+/** Draws a view as RGB. `source` is the photo reduced `reduction` times, so that steps are at most 2 pixels. */
+export function warp(source: Image, reduction: number, view: View, surround: Surround): Image {
+  const first = viewToPhoto(view, { x: 0.5, y: 0.5 });
+  const stepTo = (pixel: Point): Point => {
+    const { x, y } = viewToPhoto(view, pixel);
+    return { x: (x - first.x) / reduction, y: (y - first.y) / reduction };
+  };
+  const origin = { x: first.x / reduction - 0.5, y: first.y / reduction - 0.5 };
+  const [across, down] = [stepTo({ x: 1.5, y: 0.5 }), stepTo({ x: 0.5, y: 1.5 })];
+  return resample(source, { width: view.size, height: view.size, origin, across, down }, surround);
 }
 
 /** Each RGB pixel is the mean of four. An odd last row or column counts twice. */
 export function halve(source: Image): Image {
-  const { data } = source;
-  const channels = channelsOf(source);
-  const stride = source.width * channels;
   const [width, height] = [Math.ceil(source.width / 2), Math.ceil(source.height / 2)];
-  const whole = source.width >> 1;
-  const pixels = new Uint8Array(width * height * 3);
-  for (let row = 0, out = 0; row < height; row++) {
-    const down = 2 * row + 1 < source.height ? stride : 0;
-    for (let column = 0, a = 2 * row * stride; column < width; column++, a += 2 * channels, out += 3) {
-      const b = column < whole ? a + channels : a;
-      const c = a + down;
-      const d = b + down;
-      pixels[out] = (data[a] + data[b] + data[c] + data[d] + 2) >> 2;
-      pixels[out + 1] = (data[a + 1] + data[b + 1] + data[c + 1] + data[d + 1] + 2) >> 2;
-      pixels[out + 2] = (data[a + 2] + data[b + 2] + data[c + 2] + data[d + 2] + 2) >> 2;
-    }
-  }
-  return { width, height, data: pixels };
+  const grid = { width, height, origin: { x: 0.5, y: 0.5 }, across: { x: 2, y: 0 }, down: { x: 0, y: 2 } };
+  return resample(source, grid, "edge");
 }

@@ -47,6 +47,19 @@ describe("drawing a view", () => {
     );
   });
 
+  test("a view larger than one block has no seams", () => {
+    const image = noise(900, 700, 4);
+    const view = { centre: { x: 450, y: 350 }, span: 800 * 1.69, roll: 45, size: 800 };
+    const { data } = new Picture(image).draw(view, "edge");
+    const random = createRandom(2);
+    for (const column of [0, 383, 384, 385, 767, 768, 799]) {
+      for (const row of [0, 383, 384, 799, random.integer(800)]) {
+        const { x, y } = viewToPhoto(view, { x: column + 0.5, y: row + 0.5 });
+        expect(Math.abs(data[(row * 800 + column) * 3 + 2] - sample(image, x, y, 2))).toBeLessThan(1.6);
+      }
+    }
+  });
+
   test("a view with a roll of 90 turns the photo anticlockwise", () => {
     const data = Uint8Array.from([1, 2, 3, 4].flatMap((value) => [value, value, value]));
     const drawn = new Picture({ width: 2, height: 2, data }).draw({

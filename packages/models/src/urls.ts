@@ -7,8 +7,7 @@ export type WeightName = keyof typeof WEIGHT_HASHES | "defaultHead" | "pose";
 /** Each URL is spelled out, because that is how bundlers find the files. */
 export function weightUrls(): Record<WeightName, URL> {
   return {
-    blazefaceFar: new URL("./weights/blazefaceFar.bin", import.meta.url),
-    blazefaceNear: new URL("./weights/blazefaceNear.bin", import.meta.url),
+    blazeface: new URL("./weights/blazeface.bin", import.meta.url),
     defaultHead: new URL("../fitted/default-head.safetensors", import.meta.url),
     facemesh: new URL("./weights/facemesh.bin", import.meta.url),
     faceres: new URL("./weights/faceres.bin", import.meta.url),

@@ -24,17 +24,12 @@ export function convertGraphModel(path: string, outputs: Record<string, string>)
   const nodeNamed = (name: string): GraphNode => nodes.find((node) => node.name === name) as GraphNode;
   const convertNode = ({ op, input = [], attr }: GraphNode): number => {
     if (op === "Placeholder") return 0;
-    // Zero padding before a convolution becomes the convolution's own.
-    const before = nodeNamed(input[0]);
-    const border = before.op === "Pad" && op.includes("Conv") ? weights.get(before.input[1])?.bytes : undefined;
-    const from = convert(border ? before.input[0] : input[0]);
+    const from = convert(input[0]);
     const previous = writer.layers[from - 1] as Convolution;
     const source = (index: number): SourceTensor => weights.get(input[index]) as SourceTensor;
     const window = (): { stride: number; padding: Padding } => ({
       stride: Number(attr.strides.list.i[1]),
-      padding: border
-        ? [border.readInt32LE(8), border.readInt32LE(12)]
-        : (text(attr.padding.s).toLowerCase() as Padding),
+      padding: text(attr.padding.s).toLowerCase() as Padding,
     });
     switch (op) {
       case "Conv2D":
@@ -45,16 +40,6 @@ export function convertGraphModel(path: string, outputs: Record<string, string>)
           ...window(),
           filter: writer.store(source(1)),
         });
-      case "FusedDepthwiseConv2dNative":
-        return writer.add({
-          op: "depthwise",
-          from,
-          ...window(),
-          filter: writer.store(source(1)),
-          bias: writer.store(source(2)),
-        });
-      case "ResizeBilinear":
-        return writer.add({ op: "double", from });
       case "_FusedConv2D": {
         const fused = attr.fused_ops.list.s.map(text);
         const [filter, bias] = [writer.store(source(1)), writer.store(source(2))];

@@ -1,41 +1,35 @@
-// MediaPipe's two BlazeFace networks. The full-range one finds small faces in few pixels; the other is surer of
-// large faces and of profiles.
+// MediaPipe's BlazeFace. It was trained on 256 px views, but is convolutional throughout, so it takes any size.
 
-import { boxAround, type Detection, type Detector, overlapOf, type Point } from "@rrnn/align-rotate";
+import { boxAround, type Detection, type Detector, type Image, overlapOf, type Point } from "@rrnn/align-rotate";
 import type { TensorData } from "@rrnn/core";
 import { loadNetwork, type ModelSource } from "./weights";
 
 const PIXELS = { order: [0, 1, 2], mean: [127.5, 127.5, 127.5], scale: 1 / 127.5 } as const;
-const LEAST_SCORE = 0.3;
+const LEAST_SCORE = 0.25;
 /** Centre, size, both eyes, nose, mouth and both ears, all in pixels from the anchor. */
 const VALUES = 16;
 const SAME_FACE_OVERLAP = 0.3;
 /** It marks only the middle of the mouth. The corners are this share of the eye line to either side. */
 const HALF_MOUTH = 0.4;
 
-/** One output map: the side of its cells in pixels, and where in a cell each of its anchors lies. */
-interface Grid {
-  cell: number;
-  anchors: readonly (readonly [number, number])[];
-}
-
-const centred = (cell: number, count: number): Grid => ({ cell, anchors: Array(count).fill([0.5, 0.5]) });
-const QUARTERS = [0.25, 0.75].flatMap((y) => [0.25, 0.75].map((x) => [x, y] as const));
+/** It leans on colour, and misses hard faces in black and white unless they are warmed like this. */
+const SEPIA = [1.12, 0.92, 0.82];
+const GREY_WITHIN = 16;
 
 interface Anchor {
   score: number;
   values: number[];
 }
 
-function firingAnchors(scores: TensorData, offsets: TensorData, { cell, anchors }: Grid): Anchor[] {
-  const cellsAcross = scores.shape[2];
+/** Reads one output map, whose anchors lie at the centres of cells `cell` pixels wide. */
+function firingAnchors(scores: TensorData, offsets: TensorData, cell: number): Anchor[] {
+  const [, , cellsAcross, anchorsEach] = scores.shape;
   const least = Math.log(LEAST_SCORE / (1 - LEAST_SCORE));
   const firing: Anchor[] = [];
   for (let index = 0; index < scores.data.length; index++) {
     if (scores.data[index] < least) continue;
-    const place = Math.floor(index / anchors.length);
-    const [across, down] = anchors[index % anchors.length];
-    const origin = [((place % cellsAcross) + across) * cell, (Math.floor(place / cellsAcross) + down) * cell];
+    const place = Math.floor(index / anchorsEach);
+    const origin = [((place % cellsAcross) + 0.5) * cell, (Math.floor(place / cellsAcross) + 0.5) * cell];
     const values = Array.from(offsets.data.subarray(index * VALUES, (index + 1) * VALUES), (offset, at) =>
       at === 2 || at === 3 ? offset : offset + origin[at % 2],
     );
@@ -75,34 +69,30 @@ function blend(anchors: readonly Anchor[]): Detection[] {
   });
 }
 
+function isGrey({ data }: Image): boolean {
+  for (let at = 0; at < data.length; at += 3 * 7) {
+    if (Math.abs(data[at] - data[at + 1]) + Math.abs(data[at + 2] - data[at + 1]) > GREY_WITHIN) return false;
+  }
+  return true;
+}
+
+function tinted(view: Image): Image {
+  const data = new Uint8ClampedArray(view.data.length);
+  for (let at = 0; at < data.length; at++) data[at] = view.data[at] * SEPIA[at % 3];
+  return { ...view, data };
+}
+
 export async function loadPretrainedDetector(source: ModelSource): Promise<Detector & { dispose(): Promise<void> }> {
-  const [far, near] = await Promise.all([
-    loadNetwork("blazefaceFar", PIXELS, source),
-    loadNetwork("blazefaceNear", PIXELS, source),
-  ]);
+  const network = await loadNetwork("blazeface", PIXELS, source);
   return {
     id: "blazeface",
     viewSize: 384,
-    smallViewSizes: [128, 192, 256],
+    smallViewSizes: [96, 128, 192, 256, 320, 352],
     smallestFace: 12,
     async detect(view) {
-      const { scores, offsets } = await far.run(view);
-      return blend(firingAnchors(scores, offsets, { cell: 8, anchors: QUARTERS }));
+      const { fineScores, fineOffsets, coarseScores, coarseOffsets } = await network.run(isGrey(view) ? tinted(view) : view);
+      return blend([...firingAnchors(fineScores, fineOffsets, 16), ...firingAnchors(coarseScores, coarseOffsets, 32)]);
     },
-    closeRange: {
-      viewSize: 128,
-      smallViewSizes: [96],
-      smallestFace: 20,
-      async detect(view) {
-        const { fineScores, fineOffsets, coarseScores, coarseOffsets } = await near.run(view);
-        return blend([
-          ...firingAnchors(fineScores, fineOffsets, centred(16, 2)),
-          ...firingAnchors(coarseScores, coarseOffsets, centred(32, 6)),
-        ]);
-      },
-    },
-    async dispose() {
-      await Promise.all([far.dispose(), near.dispose()]);
-    },
+    dispose: network.dispose,
   };
 }

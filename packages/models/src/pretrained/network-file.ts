@@ -8,8 +8,7 @@ export interface StoredTensor {
   encoding: { type: "float32" } | { type: "float16" } | { type: "uint8"; scale: number; min: number };
 }
 
-/** A pair is the zeros before and after, on both axes. */
-export type Padding = "same" | "valid" | [number, number];
+export type Padding = "same" | "valid";
 
 /** `from` and `other` count the network's input as 0 and its first layer as 1. */
 export type Layer = { from: number } & (
@@ -30,8 +29,6 @@ export type Layer = { from: number } & (
   /** Zeros after the last row, column and channel. */
   | { op: "pad"; after: [number, number, number] }
   | { op: "mean" }
-  /** Bilinear enlargement to twice the size. */
-  | { op: "double" }
 );
 
 export interface NetworkHeader {

@@ -3,7 +3,7 @@
 import type { Image } from "@rrnn/align-rotate";
 import type { Backend, Program, TensorData, Tensors } from "@rrnn/core";
 import * as tf from "@tensorflow/tfjs-core";
-import type { Layer, NetworkFile, Padding } from "./network-file";
+import type { Layer, NetworkFile } from "./network-file";
 
 /** Channel `c` of a network's input is `(pixel[order[c]] - mean[c]) * scale`. */
 export interface PixelConvention {
@@ -38,10 +38,6 @@ function constantsOf({ layers, read }: NetworkFile): Record<string, TensorData> 
   return constants;
 }
 
-function padOf(padding: Padding): "same" | "valid" | tf.backend_util.ExplicitPadding {
-  return typeof padding === "string" ? padding : [[0, 0], padding, padding, [0, 0]];
-}
-
 function applyLayer(layer: Layer, index: number, values: tf.Tensor4D[], weights: Tensors): tf.Tensor4D {
   const x = values[layer.from];
   switch (layer.op) {
@@ -52,13 +48,12 @@ function applyLayer(layer: Layer, index: number, values: tf.Tensor4D[], weights:
         filter: weights[`filter${index}`] as tf.Tensor4D,
         bias: weights[`bias${index}`],
         strides: layer.stride,
-        // The types leave explicit padding out of the depthwise op, which takes it all the same.
-        pad: padOf(layer.padding) as "same",
+        pad: layer.padding,
         activation: layer.activation,
       });
     case "maxPool":
     case "avgPool":
-      return (layer.op === "maxPool" ? tf.maxPool : tf.avgPool)(x, layer.size, layer.stride, padOf(layer.padding));
+      return (layer.op === "maxPool" ? tf.maxPool : tf.avgPool)(x, layer.size, layer.stride, layer.padding);
     case "add":
       return tf.add(x, values[layer.other]);
     case "relu":
@@ -67,15 +62,12 @@ function applyLayer(layer: Layer, index: number, values: tf.Tensor4D[], weights:
       return tf.prelu(x, weights[`slope${index}`] as tf.Tensor4D);
     case "pad":
       return tf.pad(x, [[0, 0], ...layer.after.map((zeros): [number, number] => [0, zeros])]);
-    case "double":
-      return tf.image.resizeBilinear(x, [2 * x.shape[1], 2 * x.shape[2]], false, true);
     case "mean":
       return tf.avgPool(x, [x.shape[1], x.shape[2]], 1, "valid");
   }
 }
 
-function toInput({ data }: Image, { order, mean, scale }: PixelConvention): Float32Array {
-  const input = new Float32Array(data.length);
+function fillInput({ data }: Image, { order, mean, scale }: PixelConvention, input: Float32Array): void {
   const [first, second, third] = order;
   const [firstMean, secondMean, thirdMean] = mean;
   for (let at = 0; at < data.length; at += 3) {
@@ -83,12 +75,13 @@ function toInput({ data }: Image, { order, mean, scale }: PixelConvention): Floa
     input[at + 1] = (data[at + second] - secondMean) * scale;
     input[at + 2] = (data[at + third] - thirdMean) * scale;
   }
-  return input;
 }
 
 /** Compiles the network for each size that it meets. */
 export function createNetwork(name: string, file: NetworkFile, pixels: PixelConvention, backend: Backend): Network {
   const programs = new Map<number, Promise<Program>>();
+  // Fresh memory costs more than filling it, so a finished run leaves its input for the next.
+  let spare: Float32Array | undefined;
   const compile = (size: number): Promise<Program> =>
     backend.compile({
       name,
@@ -104,7 +97,13 @@ export function createNetwork(name: string, file: NetworkFile, pixels: PixelConv
     async run(image) {
       const program = programs.get(image.width) ?? compile(image.width);
       programs.set(image.width, program);
-      return (await program).run({ image: toInput(image, pixels) });
+      const buffer = spare && spare.length >= image.data.length ? spare : new Float32Array(image.data.length);
+      spare = undefined;
+      const input = buffer.subarray(0, image.data.length);
+      fillInput(image, pixels, input);
+      const outputs = await (await program).run({ image: input });
+      spare = buffer;
+      return outputs;
     },
     async dispose() {
       await Promise.allSettled([...programs.values()].map(async (program) => (await program).dispose()));
