@@ -24,8 +24,12 @@ const worker: Options = {
   splitting: false,
   minify: true,
   clean: true,
-  // The page tells it where each file is. A bundler must not look for them beside the worker.
-  define: { "import.meta.url": "self.location.href" },
+  define: {
+    // The page tells it where each file is. A bundler must not look for them beside the worker.
+    "import.meta.url": "self.location.href",
+    // tfjs asks whether this exists, and in a module webpack says so wrongly.
+    __filename: "undefined",
+  },
 };
 
 export default [

@@ -46,7 +46,7 @@ async function nameFaces(shown: Source, signal: AbortSignal): Promise<void> {
   for await (const { faces } of recognizer.watch(trained ?? gallery, video, { signal })) {
     if (!signal.aborted) showFaces(video, faces, enrolFace);
     if (times.push(performance.now()) > 30) times.shift();
-    showSpeed(`${Math.round((1000 * (times.length - 1)) / (performance.now() - times[0]))} frames a second`);
+    showSpeed(`${((1000 * (times.length - 1)) / (performance.now() - times[0])).toFixed(1)} frames/s`);
   }
 }
 

@@ -5,6 +5,10 @@ import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { SOFTWARE_GPU } from "./support/chromium";
 import { hasChromium, useKit } from "./support/kit";
 
+// Emulated WebGPU takes as much CPU time as all the other browser tests together.
+const WITH_WEBGPU = process.env.RRNN_REQUIRE_ALL === "1";
+if (!WITH_WEBGPU) process.stderr.write("Skipping the slow WebGPU tests, which RRNN_REQUIRE_ALL=1 runs\n");
+
 describe.skipIf(!hasChromium)("in Chromium, with a software GPU", { timeout: 600_000 }, () => {
   const { files, open: openKit } = useKit(() => SOFTWARE_GPU);
   const open = async () => {
@@ -18,7 +22,7 @@ describe.skipIf(!hasChromium)("in Chromium, with a software GPU", { timeout: 600
     // PNG, so that both sides start from the same pixels.
     await sharp(`${files}/group.jpg`).toFile(`${files}/group.png`);
     await sharp(`${files}/group.jpg`)
-      .extract({ left: 230, top: 40, width: 160, height: 160 })
+      .extract({ left: 255, top: 55, width: 120, height: 120 })
       .toFile(`${files}/one.png`);
     const [recognizer, gallery] = [await createRecognizer({ workers: 0 }), createGallery()];
     await recognizer.enroll(gallery, "Left", `${files}/0.jpg`);
@@ -37,7 +41,9 @@ describe.skipIf(!hasChromium)("in Chromium, with a software GPU", { timeout: 600
     ["webgl", "one.png", ["Middle"]],
     ["webgpu", "one.png", ["Middle"]],
   ] as const)("%s", (name, photo, names) => {
-    test("passes the conformance suite, and trains an RRNN as the reference does", async () => {
+    const onBackend = test.runIf(name !== "webgpu" || WITH_WEBGPU);
+
+    onBackend("passes the conformance suite, and trains an RRNN as the reference does", async () => {
       const page = await open();
       const { results, errors } = await page.evaluate(async (name) => {
         const [backend, { checkConformance, rrnnChecks }] = [await kit.createBackend(name), await kit.maths()];
@@ -50,7 +56,7 @@ describe.skipIf(!hasChromium)("in Chromium, with a software GPU", { timeout: 600
       expect(Math.max(...errors)).toBeLessThan(1e-4);
     });
 
-    test("gives Node's names and embeddings, from a gallery made in Node", async () => {
+    onBackend("gives Node's names and embeddings, from a gallery made in Node", async () => {
       const page = await open();
       const { backend, faces } = await page.evaluate(
         async ({ name, photo, lines }) => {
@@ -70,7 +76,6 @@ describe.skipIf(!hasChromium)("in Chromium, with a software GPU", { timeout: 600
       expect(faces.map((face) => face.name)).toEqual(expected.map((face) => face.name));
       expect(faces.map((face) => face.name).sort()).toEqual(names);
       const apart = Math.max(...faces.map((face, at) => euclidean(face.embedding, expected[at].embedding)));
-      console.log(`${name}: embeddings lie up to ${apart} from Node's`);
       expect(apart).toBeLessThan(0.02);
     });
   });

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { cpSync, readdirSync, symlinkSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import type { Browser } from "playwright-core";
@@ -53,9 +53,8 @@ describe.skipIf(!hasChromium)("an app with no bundler configuration", () => {
       "nn4",
       "recognizer",
     ]) {
-      for (const part of ["package.json", ...JSON.parse(readFileSync(`${ROOT}packages/${name}/package.json`, "utf8")).files]) {
-        cpSync(`${ROOT}packages/${name}/${part}`, app.path("node_modules/@rrnn", name, part), { recursive: true });
-      }
+      const filter = (path: string) => !/\/(src|test|node_modules)$/.test(path);
+      cpSync(`${ROOT}packages/${name}`, app.path("node_modules/@rrnn", name), { recursive: true, filter });
     }
     for (const name of readdirSync(`${ROOT}node_modules`).filter((name) => name !== "@rrnn" && !name.startsWith("."))) {
       symlinkSync(`${ROOT}node_modules/${name}`, app.path("node_modules", name));

@@ -57,9 +57,9 @@ describe.skipIf(!hasChromium || !hasProgram("ffmpeg"))("examples/browser", { tim
     await expectTexts(page, "#status", ["Ready on wasm."]);
     await page.click("#sample");
     await expectTexts(page, ".face", ["<b>Middle</b>", "unknown", "unknown"]);
-    await page.fill("#name", "Right");
+    await page.fill("#name", "Clicked");
     await page.locator(".face:not(.known)").last().click();
-    await expectTexts(page, ".face", ["<b>Middle</b>", "Right", "unknown"]);
+    await expectTexts(page, ".face", ["<b>Middle</b>", "Clicked", "unknown"]);
     await page.setViewportSize({ width: 420, height: 900 });
     await page.screenshot({ path: screenshotPath("phone") });
   });

@@ -220,6 +220,22 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
     });
   });
 
+  test("works under a strict Content-Security-Policy, with the page cross-origin isolated", async () => {
+    site().intercept = (_path, _body, response) => {
+      response.setHeader("content-security-policy", "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'");
+      response.setHeader("cross-origin-opener-policy", "same-origin");
+      response.setHeader("cross-origin-embedder-policy", "require-corp");
+    };
+    const found = await (await open()).evaluate(async () => {
+      const recognizer = await kit.createRecognizer();
+      const faces = await recognizer.detect(await kit.file("1.jpg"));
+      await recognizer.close();
+      return [crossOriginIsolated, faces.length];
+    });
+    site().intercept = undefined;
+    expect(found).toEqual([true, 1]);
+  });
+
   describe("the IndexedDB gallery", () => {
     test("passes the store suite", async () => {
       const outcomes = await page.evaluate(async () => {

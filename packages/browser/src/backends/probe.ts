@@ -34,7 +34,7 @@ function probeNetwork(): { computation: Computation; image: Float32Array } {
       let x = inputs.image as tf.Tensor4D;
       for (let block = 0; block < BLOCKS; block++) {
         const spread = tf.fused.depthwiseConv2d({ x, filter: spatial, strides: 1, pad: "same" });
-        x = tf.relu(tf.add(x, tf.fused.conv2d({ x: spread, filter: mixing, strides: 1, pad: "same" })));
+        x = tf.relu(tf.add<tf.Tensor4D>(x, tf.fused.conv2d({ x: spread, filter: mixing, strides: 1, pad: "same" })));
       }
       return { outputs: { pooled: tf.maxPool(x, 2, 2, "valid") } };
     },

@@ -14,7 +14,7 @@ import { fetchFile } from "../files";
 import { decodePhoto, type PortablePhoto } from "../media/decode";
 import type { Setup } from "./messages";
 import type { EngineOptions } from "./options";
-import { warmUp } from "./warm-up";
+import { isWorthWarming, warmUp } from "./warm-up";
 
 export interface LoadedPipeline {
   pipeline: Pipeline<PortablePhoto>;
@@ -42,7 +42,7 @@ async function loadFrom(source: ModelSource, options: EngineOptions): Promise<Lo
       options.head instanceof Uint8Array
         ? await own(loadHeadFile(options.head, source.backend, embedder))
         : options.head && { head: options.head };
-    await warmUp(detector, landmarker, embedder);
+    if (await isWorthWarming(source.backend.name)) await warmUp(detector, landmarker, embedder);
     const parts = { decode: decodePhoto, detector, landmarker, embedder, head, search: options.search };
     return { pipeline: createPipeline(parts), backend: source.backend.name, dispose };
   } catch (error) {

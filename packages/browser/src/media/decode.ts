@@ -47,8 +47,8 @@ async function decodeFile(file: Blob, label: string): Promise<ImageBitmap> {
 /** Closes a bitmap that it is given. */
 export async function decodePhoto(photo: PortablePhoto): Promise<DecodedPhoto> {
   if ("data" in photo) return { image: photo, width: photo.width, height: photo.height };
-  const label = photo instanceof File ? photo.name : "The photo";
-  const bitmap = photo instanceof Blob ? await decodeFile(photo, label) : photo;
+  const label = "name" in photo ? (photo as File).name : "The photo";
+  const bitmap = "close" in photo ? photo : await decodeFile(photo, label);
   const { width, height } = bitmap;
   try {
     return { image: pixelsOf(bitmap, width, height, label), width, height };

@@ -44,10 +44,12 @@ async function* asItPlays(video: HTMLVideoElement, label: string, signal?: Abort
     video.ended || video.readyState === video.HAVE_NOTHING || (video.srcObject as MediaStream | null)?.active === false;
   let shown = Number.NEGATIVE_INFINITY;
   let rewound = 0;
-  while (!isOver()) {
+  for (let tick = 0; !isOver(); tick++) {
     throwIfAborted(signal);
     throwIfFailed(video, label);
-    if (video.currentTime !== shown && video.readyState >= video.HAVE_CURRENT_DATA) {
+    // A paused video still gives a frame each second, as only then can a reader that has left end this loop.
+    const isDue = video.currentTime !== shown || tick % HIGHEST_RATE === 0;
+    if (isDue && video.readyState >= video.HAVE_CURRENT_DATA) {
       // Times must rise, also when the video loops.
       if (video.currentTime < shown) rewound += shown - video.currentTime + 1 / HIGHEST_RATE;
       shown = video.currentTime;

@@ -1,0 +1,99 @@
+// The same photos on WASM in Chromium, through our package and through Human, each from a page built by Vite.
+
+import { copyFileSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import {
+  buildWithVite,
+  chromiumPath,
+  launchChromium,
+  NO_CHROMIUM,
+  serve,
+} from "../../packages/browser/test/support/chromium";
+import type { Library, Timing } from "../browser/main";
+import { sampleOf, withFaces } from "../photos/one-at-a-time";
+import { type Figures, Missing, type Row, type Suite } from "../support/suite";
+
+const inRepository = (path: string): string => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+
+const SETS = { portraits: "20 portraits of 250 px", groups: "4 group photos of 500 px" };
+
+interface Visit {
+  library: Library;
+  folder: string;
+  photos: Record<keyof typeof SETS | "warmUp", string[]>;
+}
+
+/** A first visit, in a new browser with nothing cached. */
+async function visit({ library, folder, photos }: Visit): Promise<Record<string, number>> {
+  const site = await serve({
+    "/human/": inRepository("node_modules/@vladmandic/human/models"),
+    "/wasm/": inRepository("node_modules/@tensorflow/tfjs-backend-wasm/dist"),
+    "/": folder,
+  });
+  const browser = await launchChromium();
+  try {
+    const page = await browser.newPage();
+    await page.goto(site.url);
+    const call = <Result>(name: string, argument: unknown): Promise<Result> =>
+      page.evaluate(`bench.${name}(${JSON.stringify(argument)})`);
+    const firstMs = await call<number>("start", { library, photo: photos.warmUp[0] });
+    const bytes = [...site.sent].reduce((sum, [path, size]) => sum + (path.endsWith(".jpg") ? 0 : size), 0);
+    const figures: Record<string, number> = { firstMs, MB: bytes / 1e6 };
+    await call("time", photos.warmUp);
+    for (const set of ["portraits", "groups"] as const) {
+      const { ms, faces } = await call<Timing>("time", photos[set]);
+      if (faces === 0) throw new Error("No face was found, so the time means nothing.");
+      Object.assign(figures, { [set]: ms, [`${set} faces`]: faces });
+    }
+    return { ...figures, stallMs: await call<number>("longestStall", null) };
+  } finally {
+    await browser.close();
+    site.close();
+  }
+}
+
+export const suite: Suite = {
+  contenders: { visit },
+  async rows(bench) {
+    if (!chromiumPath) throw new Missing(`no ${NO_CHROMIUM}`);
+    const [portraits, groups] = [sampleOf("lfw", 23), sampleOf("groups", 4)];
+    const folder = join(bench.scratch, "site");
+    await buildWithVite(inRepository("bench/browser"), folder);
+    const publish = (set: string, files: string[]): string[] => {
+      mkdirSync(join(folder, set));
+      return files.map((file, index) => {
+        copyFileSync(file, join(folder, set, `${index}.jpg`));
+        return `/${set}/${index}.jpg`;
+      });
+    };
+    const photos = {
+      warmUp: publish("warm-up", [...portraits.slice(0, 3), groups[0]]),
+      portraits: publish("portraits", portraits.slice(3)),
+      groups: publish("groups", groups),
+    };
+    const ours = await bench.measure("visit", { library: "rrnn", folder, photos });
+    const theirs = await bench.measure("visit", { library: "Human", folder, photos });
+
+    const row = (feature: string, figure: string, size: string, unit = "ms"): Row => {
+      const counted = (name: string, figures: Figures): string =>
+        figure in SETS ? withFaces(name, () => figures(`${figure} faces`)) : name;
+      const peer = counted("Human on WASM in Chromium", theirs);
+      return {
+        feature,
+        interface: "browser",
+        size: counted(size, ours),
+        unit,
+        ours: ours(figure),
+        peer,
+        theirs: theirs(figure),
+      };
+    };
+    return [
+      ...Object.entries(SETS).map(([set, size]) => row("JPEG to embeddings, on WASM", set, size)),
+      row("First load", "MB", "code and weights, uncompressed", "MB"),
+      row("Time to the first result", "firstMs", "a portrait, nothing cached, over loopback"),
+      row("Longest stall of the page", "stallMs", "loading, and all the photos"),
+    ];
+  },
+};
