@@ -29,6 +29,8 @@ export interface Hypothesis extends Sighting {
 const ENOUGH = 0.75;
 /** Faces the wrong way up have less evidence than this, so no other way is tried. */
 const CERTAIN = 4;
+/** Faces seen sideways have less than this. */
+const CONVINCING = 2.5;
 const UPRIGHT_WITHIN = 60;
 const TURNED_PRIOR = -1;
 /** A photo has few places for a face that spans this share of it, so chance is a less likely cause. */
@@ -37,6 +39,8 @@ const LARGE = { from: 0.2, to: 0.45, prior: 1.75 };
 const PROFILE = { from: 45, to: 70 };
 /** A close-up is repeated while it moves the face by more than this, and with more pixels if it scores less. */
 const SETTLED = { degrees: 20, widths: 0.2, score: 0.75, looks: 3 };
+/** A score in close-up under which only a large face is worth more work. */
+const HOPELESS = 0.4;
 /** How much of a close-up the face fills. */
 const FACE_SHARE = 0.55;
 /** Another way up is followed only if its first look scores at least this, and this share of the best so far. */
@@ -51,6 +55,10 @@ function logOdds(score: number): number {
 
 function turnBetween(a: Guess, b: Guess): number {
   return Math.abs(wrapDegrees(a.roll - b.roll));
+}
+
+function isHopeless({ width, height }: Picture, seen: Sighting): boolean {
+  return seen.score < HOPELESS && seen.width < LARGE.to * Math.max(width, height);
 }
 
 async function closeUp(
@@ -86,6 +94,7 @@ async function settle(
     if (!best || seen.score > best.score) best = seen;
     const moved = Math.max(distanceBetween(seen.centre, guess.centre), Math.abs(seen.width - guess.width));
     const steady = turnBetween(seen, guess) < SETTLED.degrees && moved < SETTLED.widths * seen.width;
+    if (isHopeless(picture, seen)) break;
     const next = seen.score < SETTLED.score && seen.width > FACE_SHARE * quick ? careful : size;
     if (steady && next === size) break;
     [guess, size] = [seen, next];
@@ -134,11 +143,14 @@ export async function examine(
 ): Promise<Hypothesis | undefined> {
   const weighed: Sighting[] = [];
   let best: Hypothesis | undefined;
-  for (const turn of turns) {
+  for (const [tried, turn] of turns.entries()) {
+    // Two opposite sides are enough when they show nothing, or when one of them is convincing.
+    if (tried === 2 && (weighed.length === 0 || (best && best.evidence >= CONVINCING))) break;
     const toBeat = turn === 0 ? 0 : Math.max(RIVAL.score, ...weighed.map(({ score }) => RIVAL.share * score));
     const seen = await settle(picture, { ...guess, roll: guess.roll + turn }, toBeat, detector);
     if (!seen || weighed.some((other) => turnBetween(other, seen) < SAME_WAY && other.score >= seen.score)) continue;
     weighed.push(seen);
+    if (isHopeless(picture, seen)) continue;
     const hypothesis = await weigh(picture, seen, landmarker);
     if (hypothesis.evidence >= CERTAIN) return hypothesis;
     if (hypothesis.standing >= (best?.standing ?? ENOUGH)) best = hypothesis;

@@ -8,9 +8,12 @@ const SMALLEST_FACE = { pixels: 24, share: 1 / 80 };
 /** Each scale answers for faces from the detector's smallest to this many times that. */
 const SCALE_RANGE = 5;
 /** How long the whole photo is drawn at the last scale, in smallest faces; and the margin where that is a scale apart. */
-const WHOLE_PHOTO = { least: 5, most: 10.6, margin: 1.7 };
+const WHOLE_PHOTO = { least: 5, most: 11.6, margin: 1.7 };
 /** Tiles overlap by this many smallest faces, so that most of any face at their scale lies in one of them. */
 const OVERLAP = 2.5;
+
+/** What a pass costs beyond its pixels, counted in pixels. */
+const VIEW_OVERHEAD = 3000;
 
 interface Size {
   width: number;
@@ -38,7 +41,7 @@ export function tilesAt({ width, height }: Size, step: number, detector: Detecto
     .filter((size) => size > overlap || size === detector.viewSize)
     .map((size) => {
       const [across, down] = [width, height].map((side) => tileCount(side / step, size, Math.min(overlap, size / 2)));
-      return { size, across, down, cost: across * down * size * size };
+      return { size, across, down, cost: across * down * (size * size + VIEW_OVERHEAD) };
     });
   const { size, across, down } = plans.reduce((best, plan) => (plan.cost <= best.cost ? plan : best));
   const span = size * step;

@@ -30,6 +30,8 @@ const SMALLEST_TURNED = 1 / 12;
 const TURNED_FACE_SCALE = 4 / 3;
 /** A photo with a face wider than this share of its longer side is a portrait, and gets no turned pass. */
 const PORTRAIT = 1 / 3;
+/** In a tile, a face this many times the smallest scores at least this. Tiles would otherwise propose much clutter. */
+const PLAINLY_DRAWN = { faces: 2, score: 0.42 };
 /** For a hard face that fills the frame, such as a tightly cropped profile. Each is tried only if nothing is found. */
 const LAST_LOOKS = [
   { margin: 1.4, roll: 0 },
@@ -64,7 +66,14 @@ async function searchViews(picture: Picture, finders: SearchOptions): Promise<Hy
   };
   const pass = async (views: readonly View[]): Promise<void> => {
     const proposals: Sighting[] = [];
-    for (const view of views) proposals.push(...(await sight(picture, view, detector)));
+    for (const view of views) {
+      const seen = await sight(picture, view, detector);
+      const plainlyDrawn = (PLAINLY_DRAWN.faces * detector.smallestFace * view.span) / view.size;
+      const isTile = view.span < 0.99 * longer;
+      proposals.push(
+        ...seen.filter(({ width, score }) => !isTile || width < plainlyDrawn || score > PLAINLY_DRAWN.score),
+      );
+    }
     for (const proposal of proposals.sort((a, b) => b.score - a.score)) await consider(proposal);
   };
 

@@ -88,7 +88,7 @@ export async function loadPretrainedDetector(source: ModelSource): Promise<Detec
     id: "blazeface",
     viewSize: 384,
     smallViewSizes: [96, 128, 192, 256, 320, 352],
-    smallestFace: 12,
+    smallestFace: 11,
     async detect(view) {
       const { fineScores, fineOffsets, coarseScores, coarseOffsets } = await network.run(isGrey(view) ? tinted(view) : view);
       return blend([...firingAnchors(fineScores, fineOffsets, 16), ...firingAnchors(coarseScores, coarseOffsets, 32)]);
