@@ -5,7 +5,7 @@ import { encodeRrnn, trainPoseRrnn, trainVideoRrnn } from "@rrnn/core";
 import { createRandom, unitLength } from "@rrnn/core/contracts";
 import { RrnnError } from "@rrnn/core/errors";
 import { evaluateMultiPie, poseReport, renderReport, trainPoseHead } from "@rrnn/experiments";
-import { createGallery } from "@rrnn/filter-match";
+import { calibrate, createGallery, thresholdFor } from "@rrnn/filter-match";
 import { loadHeadFile } from "@rrnn/models";
 import { createBackend } from "@rrnn/node";
 import { describe, expect, test } from "vitest";
@@ -66,16 +66,20 @@ describe("a pose head", () => {
     expect((await namesOf(range(400, 300))).filter(Boolean).length).toBeLessThan(6);
   });
 
-  test("is never looser than the embedder's own thresholds", async () => {
-    const impostors = [
-      { distance: 0.01, rate: 1e-9 },
-      { distance: 0.02, rate: 1e-4 },
-      { distance: 2, rate: 1 },
-    ];
-    const strict = { ...(engine as object), model: { ...base, calibration: { impostors } } } as never;
-    const { model } = await trainPoseHead(strict, backend, photosOf(range(1, 12)), { cache: false });
-    const { calibration } = await loadHeadFile(encodeRrnn(model), backend, base);
-    expect(calibration?.impostors.findLast(({ rate }) => rate <= 1e-4)?.distance).toBeLessThan(0.03);
+  test("carries the embedder's own thresholds over, tighter where training drew strangers together", async () => {
+    const crowd = range(1000, 600).map((person) => ({ name: `${person}`, embedding: faceOf(person, 15).vector }));
+    const own = calibrate(crowd);
+    const calibrated = { ...(engine as object), model: { ...base, calibration: own } } as never;
+    const scaleAfter = async (training: object) => {
+      const { model } = await trainPoseHead(calibrated, backend, photosOf(range(1, 60)), { cache: false, training });
+      const { head, calibration = own } = await loadHeadFile(encodeRrnn(model), backend, base);
+      const embeddings = await head.apply(crowd.map(({ embedding }) => ({ vector: embedding })));
+      const measured = calibrate(crowd.map(({ name }, index) => ({ name, embedding: embeddings[index] })));
+      expect(thresholdFor(calibration, 0.001)).toBeLessThan(1.05 * thresholdFor(measured, 0.001));
+      return thresholdFor(calibration, 0.001) / thresholdFor(own, 0.001);
+    };
+    expect(await scaleAfter({})).toBeGreaterThan(0.9);
+    expect(await scaleAfter({ ...training, hidden: 12 })).toBeLessThan(0.8);
   });
 
   test("says what a folder lacks", async () => {

@@ -3,21 +3,21 @@
 import {
   type Backend,
   checkNumber,
+  loadRrnn,
   type RrnnModel,
   type SampleOptions,
   type TrainedRrnn,
   trainPoseRrnn,
 } from "@rrnn/core";
-import type { Calibration } from "@rrnn/core/contracts";
 import { checkOptionNames, RrnnError } from "@rrnn/core/errors";
 import { groupByPerson } from "@rrnn/datasets";
-import { thresholdFor } from "@rrnn/filter-match";
-import { asHeadOf, rrnnHead } from "@rrnn/models";
+import { asHeadOf, redirect } from "@rrnn/models";
 import type { Engine } from "@rrnn/recognizer";
 import { applyHead, type ExtractOptions, extractFeatures, type FileFailure, failuresOf } from "../common/features";
 import { checkPeople } from "../training/embedding";
 import { type Comparison, calibrateOn, compare, holdOut } from "../training/held-out";
 import { POSE_TRAINING, type PosePhoto, trainingFaces } from "./methods";
+import { carryCalibration } from "./thresholds";
 
 export interface PoseHeadOptions extends ExtractOptions {
   /** The share of people kept out of training, to compare and to calibrate on. Default: 0.2, and at least 10 people. */
@@ -32,22 +32,6 @@ export interface TrainedPoseHead extends Pick<TrainedRrnn, "history"> {
   trainedOn: { people: number; faces: number; yaws: number[] };
   heldOut: Comparison;
   failures: FileFailure[];
-}
-
-/** A rate of false matches that even ten people have enough pairs to measure. */
-const MEASURABLE_RATE = 0.02;
-
-/**
- * A few held-out people say little about the rarest look-alikes. So no threshold may be looser than the embedder's own,
- * which came from many more, once that is stretched by how much the RRNN moved these people apart.
- */
-function cautious(after: Calibration, before: Calibration, own: Calibration | undefined): Calibration {
-  if (!own) return after;
-  const stretch = thresholdFor(after, MEASURABLE_RATE) / thresholdFor(before, MEASURABLE_RATE);
-  const limit = (rate: number): number => (rate < 1 ? stretch * thresholdFor(own, rate) : Infinity);
-  return {
-    impostors: after.impostors.map(({ rate, distance }) => ({ distance: Math.min(distance, limit(rate)), rate })),
-  };
 }
 
 /** `engine` must have the embedder's own head, since the result sits on top of that. Unlabelled yaws are estimated. */
@@ -87,15 +71,22 @@ export async function trainPoseHead(
   }
   const { model, history } = await trainPoseRrnn(backend, faces, { ...POSE_TRAINING, signal, onProgress, ...training });
 
-  const tested = new Set(test.map(({ file }) => file));
-  const { head, dispose } = rrnnHead(asHeadOf(base, model), backend, base);
-  const after = await applyHead(head, new Map([...features].filter(([file]) => tested.has(file)))).finally(dispose);
-  const calibration = cautious(calibrateOn(test, after), calibrateOn(test, before), base.calibration);
-  return {
-    model: asHeadOf(base, model, calibration),
-    history,
-    trainedOn: { people: people.length, faces: faces.length, yaws },
-    heldOut: compare(test, before, after),
-    failures: failuresOf(features),
-  };
+  const rrnn = loadRrnn(backend, model);
+  const embed = (vectors: Float32Array[]): Promise<Float32Array[]> =>
+    redirect(vectors, (directions) => rrnn.features(directions, { signal }));
+  const tested = test.map(({ file, person }) => ({ person, vector: before.get(file) as Float32Array }));
+  try {
+    const embeddings = await embed(tested.map(({ vector }) => vector));
+    const after = new Map(test.map(({ file }, index) => [file, embeddings[index]]));
+    const own = base.calibration;
+    return {
+      model: asHeadOf(base, model, own ? await carryCalibration(own, tested, embed) : calibrateOn(test, after)),
+      history,
+      trainedOn: { people: people.length, faces: faces.length, yaws },
+      heldOut: compare(test, before, after),
+      failures: failuresOf(features),
+    };
+  } finally {
+    await rrnn.dispose();
+  }
 }
