@@ -3,7 +3,9 @@ import type { Options } from "tsup";
 
 /** What every package builds: ESM and CJS, with types for each. */
 export function packageBuild(options: Options): Options {
-  return { format: ["esm", "cjs"], target: "es2022", dts: true, clean: true, ...options };
+  // `npm run typecheck` checks all packages in one program, which is quicker than checking each here.
+  const dts = { compilerOptions: { noCheck: true } };
+  return { format: ["esm", "cjs"], target: "es2022", dts, clean: true, ...options };
 }
 
 /** Compiles an AssemblyScript SIMD kernel to a string literal of base64, so that no bundler has a .wasm file to find. */
