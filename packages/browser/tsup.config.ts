@@ -13,7 +13,10 @@ async function copyWasm(): Promise<void> {
   copyFileSync(resolve(`@tensorflow/tfjs-backend-wasm/dist/${WASM}`), join("dist", WASM));
 }
 
-/** One file with no imports, as development servers do not prepare the dependencies of a package's worker. */
+/**
+ * One file with no imports, as development servers do not prepare the dependencies of a package's worker. It holds the
+ * code of @rrnn/models and reads the installed weights, so package.json names that package's exact version.
+ */
 const worker: Options = {
   entry: ["src/worker.ts"],
   outDir: "dist/worker",

@@ -22,8 +22,8 @@ export interface Filtering {
 }
 
 export interface Activation {
-  /** For values below zero: one for all channels, or one for each. */
-  slopes: ArrayLike<number>;
+  /** Each channel's factor for values below zero. Default: 0. */
+  slopes?: Float32Array;
   cap: number;
 }
 

@@ -9,7 +9,7 @@ const PAGE = 65_536;
 /** Hands out byte addresses, and then makes a memory that holds the tables. Address 0 means "none". */
 export class Layout {
   #end = LINE;
-  readonly #tables = new Map<number, Float32Array | Uint32Array>();
+  readonly #tables: ((memory: ArrayBuffer) => void)[] = [];
 
   reserve(bytes: number): number {
     const address = this.#end;
@@ -17,18 +17,23 @@ export class Layout {
     return address;
   }
 
-  store(table: Float32Array | Uint32Array): number {
+  store(table: Uint32Array): number {
     const address = this.reserve(table.byteLength);
-    this.#tables.set(address, table);
+    this.#tables.push((memory) => new Uint32Array(memory, address).set(table));
+    return address;
+  }
+
+  /** For weights, which are too large to be written twice. `fill` is called once the memory exists. */
+  storeFloats(length: number, fill: (floats: Float32Array) => void): number {
+    const address = this.reserve(4 * length);
+    this.#tables.push((memory) => fill(new Float32Array(memory, address, length)));
     return address;
   }
 
   createMemory(): WebAssembly.Memory {
     const pages = Math.ceil(this.#end / PAGE);
     const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
-    const bytes = new Uint8Array(memory.buffer);
-    for (const [address, { buffer }] of this.#tables) bytes.set(new Uint8Array(buffer), address);
-    this.#tables.clear();
+    for (const write of this.#tables.splice(0)) write(memory.buffer);
     return memory;
   }
 }

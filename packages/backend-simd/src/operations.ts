@@ -13,8 +13,8 @@ export interface Operand {
 
 type Operation = (inputs: Record<string, Operand>, attributes: never) => Node;
 
-const RELU: Activation = { slopes: [0], cap: Number.POSITIVE_INFINITY };
-const RELU6: Activation = { slopes: [0], cap: 6 };
+const RELU: Activation = { cap: Number.POSITIVE_INFINITY };
+const RELU6: Activation = { cap: 6 };
 
 export function need(condition: unknown): asserts condition {
   if (!condition) throw new Error("The SIMD kernels cannot express this.");

@@ -14,25 +14,34 @@ export interface Placed {
   size: Size;
 }
 
-/** In blocks of `width` output channels, as assembly/kernels.ts describes. */
-function packWeights({ filter, bias, activation }: Filtering, channels: number, width: number): Float32Array {
-  const taps = filter.length / channels;
-  const blocks = Math.ceil(channels / width);
+/** Rows of a filter that are packed together, few enough to stay in cache from one block to the next. */
+const ROWS_AT_ONCE = 8;
+
+/** Copies rows of `channels` values into blocks of `width`, from `firstRow` of each block on. */
+function packRows(rows: Float32Array, channels: number, width: number, packed: Float32Array, firstRow: number): void {
   const lanes = Math.min(width, channels);
-  const slopes = activation?.slopes ?? [1];
-  const packed = new Float32Array(blocks * (2 + taps) * width);
-  for (let block = 0; block < blocks; block++) {
-    const first = Math.min(block * width, channels - lanes);
-    const start = block * (2 + taps) * width;
-    for (let lane = 0; lane < lanes; lane++) {
-      packed[start + lane] = bias?.[first + lane] ?? 0;
-      packed[start + width + lane] = slopes[(first + lane) % slopes.length];
-    }
-    for (let tap = 0, to = start + 2 * width, from = first; tap < taps; tap++, to += width, from += channels) {
-      for (let lane = 0; lane < lanes; lane++) packed[to + lane] = filter[from + lane];
+  const blockSize = packed.length / Math.ceil(channels / width);
+  for (let start = 0, row = firstRow; start < rows.length; start += ROWS_AT_ONCE * channels, row += ROWS_AT_ONCE) {
+    const end = Math.min(start + ROWS_AT_ONCE * channels, rows.length);
+    for (let channel = 0, block = 0; channel < channels; channel += width, block += blockSize) {
+      let to = block + row * width;
+      for (let from = start + Math.min(channel, channels - lanes); from < end; from += channels, to += width) {
+        for (let lane = 0; lane < lanes; lane++) packed[to + lane] = rows[from + lane];
+      }
     }
   }
-  return packed;
+}
+
+/** In blocks of output channels, as assembly/kernels.ts describes. */
+function storeWeights({ op, filter, bias, activation }: Filtering, channels: number, layout: Layout): number {
+  const width = op === "convolve" ? 8 : 4;
+  // Memory starts as zeros, which are ReLU's slopes.
+  const slopes = activation ? activation.slopes : new Float32Array(channels).fill(1);
+  return layout.storeFloats(Math.ceil(channels / width) * (2 + filter.length / channels) * width, (packed) => {
+    if (bias) packRows(bias, channels, width, packed, 0);
+    if (slopes) packRows(slopes, channels, width, packed, 1);
+    packRows(filter, channels, width, packed, 2);
+  });
 }
 
 function windowStarts(source: number, [, across, channels]: Size, [height, width]: Size, window: Window): Uint32Array {
@@ -104,7 +113,7 @@ export function createStep(node: Node, place: (node: Node) => Placed, layout: La
   const tapsEnd = taps + 4 * window.height * window.width;
   if (node.op === "maxPool") return kernelStep("maxPool", starts, count, taps, tapsEnd, pixel, target);
 
-  const weights = layout.store(packWeights(node, size[2], node.op === "convolve" ? 8 : 4));
+  const weights = storeWeights(node, size[2], layout);
   const residual = node.residual ? 4 * place(node.residual).start : 0;
   const rest = [weights, pixel, target, residual, node.activation?.cap ?? Number.POSITIVE_INFINITY];
   if (node.op === "depthwise") return kernelStep("depthwise", starts, count, taps, tapsEnd, ...rest);

@@ -121,6 +121,18 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
       expect(outcomes).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
     });
 
+    test("loads another head, and fetches the shipped one only then", async () => {
+      const fetched = () => [...site().sent.keys()].some((path) => path.includes("pose"));
+      expect(fetched()).toBe(false);
+      const [name, sameHead] = await page.evaluate(async () => {
+        const posed = await kit.createRecognizer({ head: "builtin:pose" });
+        const [{ name }] = await posed.identify(gallery, await kit.file("0.jpg"));
+        await posed.close();
+        return [name, posed.engine.model.head?.id === recognizer.engine.model.head?.id];
+      });
+      expect([name, sameHead, fetched()]).toEqual(["Left", false, true]);
+    });
+
     test("runs on the calling thread too, and refuses wrong options and calls after closing", async () => {
       const outcomes = await page.evaluate(async () => {
         const [here, file] = [await kit.createRecognizer({ workers: 0 }), await kit.file("0.jpg")];

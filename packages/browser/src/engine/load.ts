@@ -23,7 +23,7 @@ export interface LoadedPipeline {
   dispose(): Promise<void>;
 }
 
-async function loadFrom(source: ModelSource, options: EngineOptions): Promise<LoadedPipeline> {
+async function loadFrom(source: Required<ModelSource>, options: EngineOptions): Promise<LoadedPipeline> {
   const owned: { dispose?(): unknown }[] = [];
   const own = async <Part extends object>(loading: Promise<Part>): Promise<Part> => {
     owned.push(await loading);
@@ -38,10 +38,9 @@ async function loadFrom(source: ModelSource, options: EngineOptions): Promise<Lo
       own(loadPretrainedLandmarker(source)),
       options.embedder ?? own(loadPretrainedEmbedder(source)),
     ]);
+    const given = options.head === "builtin:pose" ? await source.read(new URL(source.urls.pose)) : options.head;
     const head =
-      options.head instanceof Uint8Array
-        ? await own(loadHeadFile(options.head, source.backend, embedder))
-        : options.head && { head: options.head };
+      given instanceof Uint8Array ? await own(loadHeadFile(given, source.backend, embedder)) : given && { head: given };
     if (await isWorthWarming(source.backend.name)) await warmUp(detector, landmarker, embedder);
     const parts = { decode: decodePhoto, detector, landmarker, embedder, head, search: options.search };
     return { pipeline: createPipeline(parts), backend: source.backend.name, dispose };
@@ -59,7 +58,8 @@ export async function loadPipeline({ options, weightUrls: urls, wasmUrl }: Setup
     return file;
   };
   // The weights download while the backend starts. Whoever reads one reports its failure.
-  if (!options.detector && !options.embedder) for (const url of Object.values(urls)) read(url).catch(() => {});
+  const { pose: _onRequest, ...usual } = urls;
+  if (!options.detector && !options.embedder) for (const url of Object.values(usual)) read(url).catch(() => {});
 
   const backends: Iterable<Backend> | AsyncIterable<Backend> =
     typeof options.backend === "object" ? [options.backend] : chooseBackends(options.backend, wasmUrl);

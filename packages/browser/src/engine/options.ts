@@ -11,8 +11,8 @@ export interface EngineOptions {
   backend?: BackendName | Backend;
   detector?: Detector;
   embedder?: Embedder;
-  /** The bytes of a trained model's file, in place of the embedder's own head. */
-  head?: Uint8Array | Head;
+  /** The bytes of a trained model's file, or the shipped RRNN, in place of the embedder's own head. */
+  head?: Uint8Array | "builtin:pose" | Head;
   /** Default: auto. */
   search?: SearchMode;
   /** How many web workers to start; 0 computes on the calling thread. Default: 1. */
@@ -21,9 +21,13 @@ export interface EngineOptions {
 
 const MOST_WORKERS = 16;
 
+export function isHeadFile(head: EngineOptions["head"]): head is Uint8Array | "builtin:pose" {
+  return head === "builtin:pose" || head instanceof Uint8Array;
+}
+
 /** Whether the options are plain data, which a worker can be sent. */
 export function isPortable({ backend, detector, embedder, head }: EngineOptions): boolean {
-  return typeof backend !== "object" && !detector && !embedder && (!head || head instanceof Uint8Array);
+  return typeof backend !== "object" && !detector && !embedder && (!head || isHeadFile(head));
 }
 
 export function checkEngineOptions(caller: string, options: EngineOptions): void {
@@ -36,7 +40,8 @@ export function checkEngineOptions(caller: string, options: EngineOptions): void
   if (typeof backend !== "object") checkBackendName(backend);
   if (detector && !detector.detect) refuse('In a browser, "detector" is an object with a detect method.');
   if (embedder && !embedder.embed) refuse('In a browser, "embedder" is an object with an embed method.');
-  if (head && !(head instanceof Uint8Array || head.apply)) refuse('"head" is a Uint8Array of a model file, or a Head.');
+  if (head && !isHeadFile(head) && !head.apply)
+    refuse('"head" is a Uint8Array of a model file, "builtin:pose" or a Head.');
   if (!Number.isInteger(workers) || workers < 0 || workers > MOST_WORKERS) {
     refuse(`"workers" is a whole number up to ${MOST_WORKERS}, not ${workers}.`);
   }
