@@ -4,9 +4,8 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { readCfp, readLfw, withoutPeople } from "@rrnn/datasets";
-import { extractFeatures, fitDefaultWeights, labelledFeatures } from "@rrnn/experiments";
-import { calibrate } from "@rrnn/filter-match";
-import { createDefaultHead, encodeDefaultHead } from "@rrnn/models";
+import { calibrateDefaultHead, extractFeatures, fitDefaultWeights, labelledFeatures } from "@rrnn/experiments";
+import { encodeDefaultHead } from "@rrnn/models";
 import { createBackend, createEngine } from "@rrnn/node";
 
 const data = process.env.RRNN_DATA;
@@ -24,8 +23,7 @@ await engine.close();
 const faces = labelledFeatures(photos, features);
 const backend = await createBackend();
 const weights = await fitDefaultWeights(backend, faces);
-const embeddings = await createDefaultHead(backend, weights).apply(faces);
-const calibration = calibrate(faces.map(({ person }, index) => ({ name: person, embedding: embeddings[index] })));
+const calibration = await calibrateDefaultHead(backend, faces);
 
 const folder = new URL("../packages/models/fitted/", import.meta.url);
 await mkdir(folder, { recursive: true });

@@ -4,9 +4,19 @@
 import { join } from "node:path";
 import { meanVector } from "@rrnn/core";
 import { type FaceFeatures, type Head, unitLength } from "@rrnn/core/contracts";
-import { type PairProtocol, readCfp, readLfw, type Sample, spreadOf, withoutPeople } from "@rrnn/datasets";
 import {
-  evaluatePairs,
+  crossValidatePairs,
+  type PairProtocol,
+  readCfp,
+  readLfw,
+  type Sample,
+  samplesOf,
+  spreadOf,
+  withoutPeople,
+} from "@rrnn/datasets";
+import {
+  applyHead,
+  distanceBetween,
   extractFeatures,
   fitDefaultHead,
   type LabelledFeatures,
@@ -43,7 +53,11 @@ const features = await extractFeatures(
 const resnet: [number, number] = [0, BASE.resnet];
 const faceres: [number, number] = [BASE.resnet, BASE.dimensions];
 const heads: Record<string, (faces: LabelledFeatures[]) => Head | Promise<Head>> = {
-  "ResNet-29, centred": (faces) => plainHead(faces, [resnet]),
+  "ResNet-29, as it is": () => ({
+    id: "raw",
+    dimensions: BASE.resnet,
+    apply: async (all) => all.map(({ vector }) => vector.slice(...resnet)),
+  }),
   "faceres, centred": (faces) => plainHead(faces, [faceres]),
   "both, centred": (faces) => plainHead(faces, [resnet, faceres]),
   "default head": (faces) => fitDefaultHead(backend, faces),
@@ -57,18 +71,19 @@ const protocols: [string, PairProtocol, number][] = [
 for (const [name, protocol, setAside] of protocols) {
   const rows: Record<string, Record<string, string | number>> = {};
   for (const [label, learn] of Object.entries(heads)) {
-    const { protocols: results } = await evaluatePairs(
-      engine,
-      name,
-      { [name]: protocol },
-      {
-        refit: ({ test }) => {
-          const tested = test.pairs.flatMap(({ left, right }) => [left, right]);
-          return learn(labelledFeatures(withoutPeople(everyone, tested), features));
-        },
-      },
-    );
-    const [{ folds }] = results;
+    // Folds share no people. A head treats those it was fitted on differently, so even the folds that only give the
+    // threshold are each embedded by a head that has not seen them.
+    const embeddings = new Map<string, Float32Array>();
+    for (const fold of protocol.folds) {
+      const tested = samplesOf([fold]);
+      const head = await learn(labelledFeatures(withoutPeople(everyone, tested), features));
+      const own = await extractFeatures(
+        engine,
+        tested.map(({ file }) => file),
+      );
+      for (const [file, embedding] of await applyHead(head, own)) embeddings.set(file, embedding);
+    }
+    const { folds } = crossValidatePairs(protocol.folds, distanceBetween(embeddings));
     const accuracyOf = (some: typeof folds): string => percentSpread(spreadOf(some.map(({ accuracy }) => accuracy)));
     rows[label] = {
       "reported folds": accuracyOf(folds.slice(setAside)),

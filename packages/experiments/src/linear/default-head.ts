@@ -16,6 +16,11 @@ export interface LabelledFeatures extends FaceFeatures {
 
 const CROWD_ROUNDS = 10;
 
+/** The root of the rows' mean squared length. */
+function usualLength({ shape: [rows], data }: Matrix): number {
+  return Math.sqrt(data.reduce((sum, value) => sum + value * value, 0) / rows);
+}
+
 /** The frontal and the profile mean whose blend is nearest to every face. With no profiles, both are the mean. */
 async function fitMeans(backend: Backend, scaled: Matrix, pose: Matrix): Promise<Matrix> {
   const root = whitenerOf(await scatterOf(backend, pose), 1);
@@ -69,13 +74,15 @@ export async function fitDefaultWeights(backend: Backend, faces: readonly Labell
     { scaled, pose, means },
     (it) => steps.centre(it.scaled, it.pose, it.means)[0],
   );
-  // The rows have length 1, so this ridge is the mean variance.
-  const resnetWhitener = whitenerOf(await scatterOf(backend, resnet), faces.length / resnet.shape[1]);
-  const joined = await evaluate(backend, { scaled, pose, means, resnetWhitener }, (it) =>
-    steps.join(steps.centre(it.scaled, it.pose, it.means), it.pose, it.resnetWhitener),
+  const resnetScale = { shape: [1], data: Float32Array.of(1 / usualLength(resnet)) };
+  const joined = await evaluate(backend, { scaled, pose, means, resnetScale }, (it) =>
+    steps.join(steps.centre(it.scaled, it.pose, it.means), it.pose, it.resnetScale),
   );
-  const projection = await leadingSubspace(backend, await weightedScatter(joined, shares(0.5)), dimensions);
-  const directions = await evaluate(backend, { joined, projection }, (it) => steps.project(it.joined, it.projection));
+  const basis = await leadingSubspace(backend, await weightedScatter(joined, shares(0.5)), dimensions);
+  const projected = await evaluate(backend, { joined, basis }, (it) => tf.matMul(it.joined, it.basis));
+  const length = usualLength(projected);
+  const projection = { ...basis, data: basis.data.map((value) => value / length) };
+  const directions = await evaluate(backend, { projected }, (it) => steps.unit(it.projected));
 
   const rows = rowsOf(directions);
   const centres = [...people.values()].map((own) => unitLength(meanVector(own.map((index) => rows[index]))));
@@ -84,7 +91,7 @@ export async function fitDefaultWeights(backend: Backend, faces: readonly Labell
   const median = commonness.data.sort()[faces.length >> 1];
   return {
     means,
-    resnetWhitener,
+    resnetScale,
     projection,
     ...cohort,
     usualCommonness: { shape: [1], data: Float32Array.of(median) },

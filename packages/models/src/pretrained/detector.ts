@@ -90,7 +90,9 @@ export async function loadPretrainedDetector(source: ModelSource): Promise<Detec
     smallViewSizes: [96, 128, 192, 256, 320, 352],
     smallestFace: 11,
     async detect(view) {
-      const { fineScores, fineOffsets, coarseScores, coarseOffsets } = await network.run(isGrey(view) ? tinted(view) : view);
+      const { fineScores, fineOffsets, coarseScores, coarseOffsets } = await network.run(
+        isGrey(view) ? tinted(view) : view,
+      );
       return blend([...firingAnchors(fineScores, fineOffsets, 16), ...firingAnchors(coarseScores, coarseOffsets, 32)]);
     },
     dispose: network.dispose,

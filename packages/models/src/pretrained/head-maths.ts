@@ -11,7 +11,7 @@ const CROWDS = 64;
 export const DEFAULT_HEAD_SHAPES = {
   /** Of frontal faces, then of profiles. */
   means: [2, BASE.dimensions],
-  resnetWhitener: [BASE.resnet, BASE.resnet],
+  resnetScale: [1],
   projection: [BASE.dimensions, DIMENSIONS],
   covariance: [DIMENSIONS, DIMENSIONS],
   crowds: [CROWDS, DIMENSIONS],
@@ -21,13 +21,17 @@ export const DEFAULT_HEAD_SHAPES = {
 
 const PROFILE = { from: 25, to: 60 };
 /** ResNet-29's weight beside faceres. */
-const RESNET_WEIGHT = { frontal: 0.68, profile: 0.27 };
-const COMMONNESS = { sharpness: 12, crowdWeight: 0.55, spreadWeight: 3 };
+const RESNET_WEIGHT = { frontal: 0.85, profile: 0.27 };
+const COMMONNESS = { sharpness: 12, crowdWeight: 0.4, spreadWeight: 2.2 };
 /** A face unlike any that the head was fitted on is not trusted to be as rare as it seems. */
 const LEAST_LENGTH = 0.95;
 
+function lengthOf(rows: tf.Tensor): tf.Tensor {
+  return tf.sqrt(tf.add(tf.sum(tf.square(rows), 1, true), 1e-12));
+}
+
 function unit(rows: tf.Tensor): tf.Tensor {
-  return tf.div(rows, tf.sqrt(tf.add(tf.sum(tf.square(rows), 1, true), 1e-12)));
+  return tf.div(rows, lengthOf(rows));
 }
 
 function partsOf(rows: tf.Tensor): tf.Tensor[] {
@@ -49,17 +53,16 @@ export const defaultHeadSteps = {
 
   /** Gives the two networks' parts. */
   centre(scaled: tf.Tensor, pose: tf.Tensor, means: tf.Tensor): tf.Tensor[] {
-    return partsOf(tf.sub(scaled, tf.matMul(pose, means))).map(unit);
+    return partsOf(tf.sub(scaled, tf.matMul(pose, means)));
   },
 
-  join([resnet, faceres]: tf.Tensor[], pose: tf.Tensor, resnetWhitener: tf.Tensor): tf.Tensor {
+  /** ResNet-29 was trained for Euclidean distance, so its part keeps its length. */
+  join([resnet, faceres]: tf.Tensor[], pose: tf.Tensor, resnetScale: tf.Tensor): tf.Tensor {
     const weight = tf.matMul(pose, tf.tensor2d([[RESNET_WEIGHT.frontal], [RESNET_WEIGHT.profile]]));
-    return unit(tf.concat([tf.mul(unit(tf.matMul(resnet, resnetWhitener)), weight), faceres], 1));
+    return tf.concat([tf.mul(resnet, tf.mul(weight, resnetScale)), unit(faceres)], 1);
   },
 
-  project(joined: tf.Tensor, projection: tf.Tensor): tf.Tensor {
-    return unit(tf.matMul(joined, projection));
-  },
+  unit,
 
   /** How much a face resembles people at large: its nearness to crowds, and the spread of its similarity to anyone. */
   commonness(directions: tf.Tensor, { covariance, crowds, logCrowdSizes }: Tensors): tf.Tensor {
@@ -73,9 +76,10 @@ export const defaultHeadSteps = {
 
 /** A common-looking face gets a longer vector, which puts it further from everyone: score normalisation, built in. */
 export function defaultEmbedding(vectors: tf.Tensor, pose: tf.Tensor, weights: Tensors): tf.Tensor {
-  const { scale, centre, join, project, commonness } = defaultHeadSteps;
-  const joined = join(centre(scale(vectors), pose, weights.means), pose, weights.resnetWhitener);
-  const directions = project(joined, weights.projection);
+  const { scale, centre, join, commonness } = defaultHeadSteps;
+  const joined = join(centre(scale(vectors), pose, weights.means), pose, weights.resnetScale);
+  const projected = tf.matMul(joined, weights.projection);
+  const directions = unit(projected);
   const length = tf.add(tf.sub(commonness(directions, weights), weights.usualCommonness), 1);
-  return tf.mul(directions, tf.maximum(length, LEAST_LENGTH));
+  return tf.mul(directions, tf.mul(tf.maximum(length, LEAST_LENGTH), tf.sqrt(lengthOf(projected))));
 }
