@@ -1,6 +1,6 @@
-// Our side of the gallery suite, through `openGallery` on a file, on the vectors that faiss_flat.py drew.
+// Our side of the gallery suite, through `openGallery` on a file, on the vectors that draw.py drew.
 
-import { closeSync, openSync, readFileSync, readSync } from "node:fs";
+import { closeSync, copyFileSync, fsyncSync, openSync, readFileSync, readSync } from "node:fs";
 import { join } from "node:path";
 import type { EmbeddingModel } from "@rrnn/core/contracts";
 import type { Gallery } from "@rrnn/node";
@@ -15,7 +15,7 @@ export interface Workload {
 const ADDED_AT_ONCE = 32_768;
 
 export const modelOf = ({ dimensions }: Workload): EmbeddingModel => ({ id: "bench", dimensions });
-export const fileOf = ({ folder, size }: Workload): string => join(folder, `gallery-${size}.db`);
+export const fileOf = (folder: string, size: number): string => join(folder, `gallery-${size}.db`);
 
 function rowsOf(values: Float32Array, dimensions: number): Float32Array[] {
   return Array.from({ length: values.length / dimensions }, (_, row) =>
@@ -45,22 +45,21 @@ export async function fill(gallery: Gallery, workload: Workload): Promise<void> 
   await gallery.prepare(modelOf(workload));
 }
 
-export async function enroll(workload: Workload): Promise<Record<string, number>> {
-  const { openGallery } = await import("@rrnn/node");
-  const gallery = await openGallery(fileOf(workload));
-  await fill(gallery, workload);
-  await gallery.close();
-  return {};
-}
-
-export async function search(workload: Workload): Promise<Record<string, number>> {
+export async function search(workload: Workload & { scratch: string }): Promise<Record<string, number>> {
   const { openGallery } = await import("@rrnn/node");
   const { folder, dimensions, size } = workload;
   const [model, probes] = [modelOf(workload), readRows(workload, `probes-${size}`)];
   const nearest = new Int32Array(bufferOf(join(folder, `nearest-${size}.i32`)));
 
+  // The gallery is changed below.
+  const file = fileOf(workload.scratch, size);
+  copyFileSync(fileOf(folder, size), file);
+  const copy = openSync(file, "r+");
+  fsyncSync(copy);
+  closeSync(copy);
+
   const [start, memory] = [performance.now(), process.memoryUsage().rss];
-  const gallery = await openGallery(fileOf(workload), { create: false });
+  const gallery = await openGallery(file, { create: false });
   await gallery.search(model, [probes[0]]);
   const open = performance.now() - start;
   const bytes = (process.memoryUsage().rss - memory) / (size * dimensions);

@@ -1,10 +1,9 @@
 // A gallery file beside FAISS's flat index, on people drawn with the covariances of real embeddings.
 
-import { clusterAlbum, enroll, search } from "../gallery/ours";
-import { drawWorkload, shown, writeRealEmbeddings } from "../gallery/workload";
+import { clusterAlbum, search } from "../gallery/ours";
+import { faissScript, loadWorkload, prepare, SIZES, shown } from "../gallery/workload";
 import type { Figure, Row, Suite } from "../support/suite";
 
-const SIZES = [100, 10_000, 1_000_000];
 const FAISS = "FAISS IndexFlatL2";
 
 function row(feature: string, size: string, unit: string, ours: Figure, peer: string, theirs: Figure): Row {
@@ -12,13 +11,17 @@ function row(feature: string, size: string, unit: string, ours: Figure, peer: st
 }
 
 export const suite: Suite = {
-  contenders: { real: writeRealEmbeddings, enroll, search, clusterAlbum },
+  contenders: { prepare, search, clusterAlbum },
   async rows(bench) {
-    const { dimensions, faiss } = await drawWorkload(bench, SIZES);
-    const workload = { folder: bench.scratch, dimensions };
+    const workload = { ...(await loadWorkload(bench)), scratch: bench.scratch };
+    const [python, script] = faissScript("faiss_flat.py");
+    const faiss = await bench.command(python, [
+      script,
+      workload.folder,
+      ...[workload.dimensions, ...SIZES].map(String),
+    ]);
     const rows: Row[] = [];
     for (const size of SIZES) {
-      await bench.measure("enroll", { ...workload, size });
       const ours = await bench.measure("search", { ...workload, size });
       const faces = `${size.toLocaleString("en")} faces`;
       const agreeing = `${faces}; same top result for ${shown(ours, "agreement", 1)}%`;

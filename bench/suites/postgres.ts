@@ -3,14 +3,14 @@
 import { randomUUID } from "node:crypto";
 import type { Gallery } from "@rrnn/node";
 import { fileOf, fill, modelOf, readRows, type Workload } from "../gallery/ours";
-import { drawWorkload, shown, writeRealEmbeddings } from "../gallery/workload";
+import { loadWorkload, POSTGRES_SIZE, prepare, shown } from "../gallery/workload";
 import { Missing, medianMs, type Suite } from "../support/suite";
 
-const SIZE = 100_000;
+type Job = Workload & { scratch: string };
 
-async function compare(postgres: Gallery, workload: Workload): Promise<Record<string, number>> {
+async function compare(postgres: Gallery, workload: Job): Promise<Record<string, number>> {
   const [{ calibrate }, { openGallery }] = await Promise.all([import("@rrnn/filter-match"), import("@rrnn/node")]);
-  const [probes, strangers] = [readRows(workload, `probes-${SIZE}`), readRows(workload, "strangers")];
+  const [probes, strangers] = [readRows(workload, `probes-${workload.size}`), readRows(workload, "strangers")];
   const calibration = calibrate(strangers.map((embedding, at) => ({ name: `${at}`, embedding })));
   const model = { ...modelOf(workload), calibration };
   const measure = async (gallery: Gallery): Promise<{ load: number; one: number; names: (string | null)[] }> => ({
@@ -18,7 +18,7 @@ async function compare(postgres: Gallery, workload: Workload): Promise<Record<st
     names: (await gallery.identify(model, probes)).map(({ name }) => name),
     one: await medianMs((run) => gallery.identify(model, [probes[run]]), { runs: 51 }),
   });
-  const sqlite = await openGallery(fileOf(workload));
+  const sqlite = await openGallery(fileOf(workload.scratch, workload.size));
   const [file, server] = [await measure(sqlite), await measure(postgres)];
   await sqlite.close();
   const share = (holds: (name: string | null, at: number) => boolean): number =>
@@ -34,7 +34,7 @@ async function compare(postgres: Gallery, workload: Workload): Promise<Record<st
 }
 
 /** Works in a schema of its own, and drops it. */
-async function both(workload: Workload): Promise<Record<string, number>> {
+async function both(workload: Job): Promise<Record<string, number>> {
   const [{ default: pg }, { openPostgresGallery }] = await Promise.all([import("pg"), import("@rrnn/pgvector")]);
   const url = new URL(process.env.RRNN_POSTGRES_URL ?? "");
   const admin = new pg.Client({ connectionString: url.href });
@@ -52,11 +52,14 @@ async function both(workload: Workload): Promise<Record<string, number>> {
 }
 
 export const suite: Suite = {
-  contenders: { real: writeRealEmbeddings, both },
+  contenders: { prepare, both },
   async rows(bench) {
     if (!process.env.RRNN_POSTGRES_URL) throw new Missing("no server; run it under scripts/with-postgres.sh");
-    const { dimensions } = await drawWorkload(bench, [SIZE]);
-    const figures = await bench.measure("both", { folder: bench.scratch, dimensions, size: SIZE });
+    const figures = await bench.measure("both", {
+      ...(await loadWorkload(bench)),
+      scratch: bench.scratch,
+      size: POSTGRES_SIZE,
+    });
     const common = { interface: "library", size: "100,000 faces", peer: "Our SQLite gallery" } as const;
     const outcome = `${shown(figures, "named", 1)}% of probes named, ${shown(figures, "agreement", 1)}% alike in both`;
     return [

@@ -3,13 +3,12 @@ import { RrnnError } from "@rrnn/core/errors";
 import { checkDimensions, checkVector, type Vector } from "./distance";
 import { forEachRow } from "./pairs";
 import type { IndexedFace } from "./search/records";
+import type { Point } from "./thresholds";
 
 export interface LabelledEmbedding {
   name: string;
   embedding: Vector;
 }
-
-type Point = Calibration["impostors"][number];
 
 const FEWEST_PEOPLE = 10;
 /** Bounds the work, which grows with the square. */

@@ -3,20 +3,25 @@
 import { type Calibration, createPacer, type TaskOptions } from "@rrnn/core/contracts";
 import { checkOptionNames, RrnnError } from "@rrnn/core/errors";
 import { checkDimensions, checkVector, euclidean, type Vector } from "./distance";
+import { DEFAULT_FALSE_MATCH_RATE } from "./gallery/decide";
 import { BLOCK_ROWS, toByteRecords, toFloatRecords } from "./search/records";
 import { QUERIES_AT_ONCE, Scanner } from "./search/scanner";
-import { thresholdFor } from "./thresholds";
+import { BEYOND_DOUBT, thresholdFor } from "./thresholds";
 
 export interface ClusterOptions extends TaskOptions {
   calibration: Calibration;
   /** The chance that a lone stranger is put in somebody's group. Lower gives purer groups, and more of them. */
   falseMatchRate?: number;
+  /** For each embedding, the photo that it is from. Faces seen together are grouped only beyond doubt. */
+  photos?: readonly (number | string)[];
 }
 
 const DEFAULT_RATE = 0.1;
 /** A small album is held to the threshold of one of this many faces, as its people tend to look alike. */
 const SMALLEST_ALBUM = 200;
 const NEIGHBOURS = 12;
+/** Two groups are seen together if they share this part of the smaller one's photos. A rare collage does not count. */
+const TOGETHER = 0.1;
 /** The time grows with the square: about an hour at this size. */
 const MOST_FACES = 1_000_000;
 
@@ -25,6 +30,7 @@ interface Group {
   centre: Float32Array;
   /** The mean squared distance of its faces from the centre. */
   spread: number;
+  photos?: Set<number | string>;
   mergedInto?: Group;
 }
 
@@ -42,6 +48,12 @@ function rootOf(group: Group): Group {
 /** The root mean square of the distances between the faces of one group and those of the other. */
 const linkage = (a: Group, b: Group): number => Math.sqrt(euclidean(a.centre, b.centre) ** 2 + a.spread + b.spread);
 
+function seenTogether(a: Group, b: Group): boolean {
+  if (!a.photos || !b.photos) return false;
+  const [fewer, more] = a.photos.size <= b.photos.size ? [a.photos, b.photos] : [b.photos, a.photos];
+  return [...fewer].filter((photo) => more.has(photo)).length >= TOGETHER * fewer.size;
+}
+
 /** Merges the smaller group into the larger, and returns that. */
 function merge(a: Group, b: Group): Group {
   const [large, small] = a.size >= b.size ? [a, b] : [b, a];
@@ -50,6 +62,7 @@ function merge(a: Group, b: Group): Group {
   large.spread = (1 - share) * large.spread + share * small.spread + share * (1 - share) * gap;
   large.centre = large.centre.map((value, index) => value + share * (small.centre[index] - value));
   large.size += small.size;
+  for (const photo of small.photos ?? []) large.photos?.add(photo);
   small.mergedInto = large;
   return large;
 }
@@ -86,9 +99,18 @@ async function findLinks(groups: Group[], changed: Group[], threshold: number, o
 
 /** Gives each embedding the number of its person. Group 0 is the largest. */
 export async function cluster(embeddings: readonly Vector[], options: ClusterOptions): Promise<number[]> {
-  checkOptionNames("cluster", options ?? {}, ["calibration", "falseMatchRate", "signal", "onProgress"]);
+  checkOptionNames("cluster", options ?? {}, ["calibration", "falseMatchRate", "photos", "signal", "onProgress"]);
   const albumSize = Math.max(SMALLEST_ALBUM, embeddings.length);
-  const threshold = thresholdFor(options?.calibration, options?.falseMatchRate ?? DEFAULT_RATE, albumSize);
+  const { calibration, falseMatchRate = DEFAULT_RATE, photos } = options ?? {};
+  const threshold = thresholdFor(calibration, falseMatchRate, albumSize);
+  const strict = thresholdFor(
+    calibration,
+    Math.min(falseMatchRate, DEFAULT_FALSE_MATCH_RATE) / BEYOND_DOUBT,
+    albumSize,
+  );
+  if (photos && photos.length !== embeddings.length) {
+    throw new RrnnError("INVALID_ARGUMENT", `There are ${embeddings.length} embeddings, but ${photos.length} photos.`);
+  }
   if (embeddings.length === 0) return [];
   if (embeddings.length > MOST_FACES) {
     throw new RrnnError("LIMIT_EXCEEDED", `cluster takes up to ${MOST_FACES} faces, and got ${embeddings.length}.`);
@@ -96,7 +118,7 @@ export async function cluster(embeddings: readonly Vector[], options: ClusterOpt
   checkDimensions(embeddings[0]?.length, "The first embedding");
   const singles = embeddings.map((embedding, at): Group => {
     checkVector(embedding, embeddings[0].length, `Embedding ${at}`);
-    return { size: 1, centre: Float32Array.from(embedding), spread: 0 };
+    return { size: 1, centre: Float32Array.from(embedding), spread: 0, photos: photos && new Set([photos[at]]) };
   });
 
   // A burst of near copies are all each other's neighbours, so groups that grew look for neighbours again.
@@ -107,7 +129,8 @@ export async function cluster(embeddings: readonly Vector[], options: ClusterOpt
     for (const link of await findLinks(groups, changed, threshold, options)) {
       const [a, b] = link.groups.map(rootOf);
       if (a === b) continue;
-      if (linkage(a, b) <= threshold) grown.add(merge(a, b));
+      const distance = linkage(a, b);
+      if (distance <= strict || (distance <= threshold && !seenTogether(a, b))) grown.add(merge(a, b));
       await pace();
     }
     groups = groups.filter((group) => !group.mergedInto);

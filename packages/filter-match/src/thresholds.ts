@@ -3,7 +3,10 @@
 import type { Calibration } from "@rrnn/core/contracts";
 import { RrnnError } from "@rrnn/core/errors";
 
-type Point = Calibration["impostors"][number];
+export type Point = Calibration["impostors"][number];
+
+/** Two faces seen at once are one person only at a false-match rate this many times lower. */
+export const BEYOND_DOUBT = 1000;
 
 export function checkCalibration(calibration: Calibration): void {
   const points = calibration?.impostors;

@@ -1,11 +1,9 @@
 // From the nearest person to a name, or to "unknown".
 
 import type { Calibration } from "@rrnn/core/contracts";
-import { confidenceOf, thresholdFor } from "../thresholds";
+import { BEYOND_DOUBT, confidenceOf, thresholdFor } from "../thresholds";
 
 export const DEFAULT_FALSE_MATCH_RATE = 0.005;
-/** A second face seen at once gets the same name only at a false-match rate this many times lower. */
-const BEYOND_DOUBT = 1000;
 /** A gallery of fewer people counts as this many, as it is too small to show for certain whether they look alike. */
 const FEWEST_PEOPLE = 40;
 

@@ -55,7 +55,8 @@ export async function cluster<Input>(
     embeddings.push(...value.map(({ embedding }) => embedding));
   }
 
-  const numbers = await clusterEmbeddings(embeddings, settings);
+  const places = photos.flatMap(({ index, faces }) => faces.map(() => index));
+  const numbers = await clusterEmbeddings(embeddings, { ...settings, photos: places });
   const clusters: Clustering["clusters"] = Array.from(new Set(numbers), () => []);
   let next = 0;
   for (const { faces, ...origin } of photos) {
