@@ -1,0 +1,13 @@
+import { once } from "node:events";
+import { isMainThread, parentPort, Worker } from "node:worker_threads";
+import job from "./job.cjs";
+
+async function inWorker() {
+  const worker = new Worker(new URL(import.meta.url));
+  const [[names]] = await Promise.all([once(worker, "message"), once(worker, "exit")]);
+  return names;
+}
+
+// The last one loads the native modules again, after every thread that held them has gone.
+if (isMainThread) console.log(JSON.stringify([...(await Promise.all([inWorker(), inWorker()])), await inWorker()]));
+else parentPort.postMessage(await job(await import("@rrnn/node")));
