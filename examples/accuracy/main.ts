@@ -2,6 +2,7 @@
 // Usage: npx tsx examples/accuracy/main.ts <folder with lfw/ and cfp/>
 
 import { join } from "node:path";
+import { parseArgs } from "node:util";
 import { meanVector } from "@rrnn/core";
 import { type FaceFeatures, type Head, unitLength } from "@rrnn/core/contracts";
 import {
@@ -24,9 +25,11 @@ import {
   percentSpread,
 } from "@rrnn/experiments";
 import { BASE } from "@rrnn/models";
-import { createBackend, createEngine } from "@rrnn/node";
+import { createEngine } from "@rrnn/node";
+import { BACKEND_OPTION, chooseBackend } from "../support/backend";
 
-const [data] = process.argv.slice(2);
+const { values: flags, positionals } = parseArgs({ options: BACKEND_OPTION, allowPositionals: true });
+const [data] = positionals;
 if (!data) throw new Error("Name the folder that holds lfw/ and cfp/.");
 
 /** The baseline: each network's features centred and at length one, then joined. */
@@ -42,7 +45,8 @@ function plainHead(faces: LabelledFeatures[], ranges: [number, number][]): Head 
   return { id: "plain", dimensions: embed(faces[0]).length, apply: async (all) => all.map(embed) };
 }
 
-const [engine, backend] = [await createEngine(), await createBackend()];
+const { backend, engineOptions } = await chooseBackend(flags.backend);
+const engine = await createEngine(engineOptions);
 const [lfw, cfp] = [await readLfw(join(data, "lfw")), await readCfp(join(data, "cfp"))];
 const everyone: Sample[] = [...cfp.photos, ...withoutPeople(lfw.photos, cfp.photos)];
 const features = await extractFeatures(

@@ -13,7 +13,8 @@ import {
   type Report,
   writeReport,
 } from "@rrnn/experiments";
-import { createBackend, createEngine } from "@rrnn/node";
+import { createEngine } from "@rrnn/node";
+import { BACKEND_OPTION, chooseBackend } from "../support/backend";
 
 const USAGE = `Usage: npx tsx examples/cross-pose/main.ts <folder with london/, multipie/ or cfp/>
   [--backend wasm|onnx|cuda] [--features embedding|faceres|faceres-root] [--only london|multipie|cfp] [--no-ablation]`;
@@ -21,7 +22,7 @@ const USAGE = `Usage: npx tsx examples/cross-pose/main.ts <folder with london/, 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    backend: { type: "string" },
+    ...BACKEND_OPTION,
     features: { type: "string", default: "embedding" },
     only: { type: "string" },
     "no-ablation": { type: "boolean" },
@@ -35,9 +36,8 @@ if (sets.length === 0) {
   process.exit(2);
 }
 
-const cuda = flags.backend === "cuda" ? await (await import("@rrnn/node-gpu")).createCudaBackend() : undefined;
-const backend = cuda ?? (await createBackend(flags.backend));
-const engine = await createEngine({ backend: cuda ?? flags.backend });
+const { backend, engineOptions } = await chooseBackend(flags.backend);
+const engine = await createEngine(engineOptions);
 const options = { features: flags.features as FeatureSpace, alphas: flags["no-ablation"] ? [] : [0, 1] };
 
 async function run(set: (typeof sets)[number]): Promise<Report> {

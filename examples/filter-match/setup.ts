@@ -4,7 +4,8 @@ import { parseArgs } from "node:util";
 import type { Backend } from "@rrnn/core";
 import type { Sample } from "@rrnn/datasets";
 import { type Extractions, extractFeatures } from "@rrnn/experiments";
-import { createBackend, createEngine } from "@rrnn/node";
+import { createEngine } from "@rrnn/node";
+import { BACKEND_OPTION, chooseBackend } from "../support/backend";
 
 export interface Setup {
   /** The folder that holds the data sets. */
@@ -14,21 +15,18 @@ export interface Setup {
 }
 
 export async function setUp(sets: string): Promise<Setup> {
-  const { values, positionals } = parseArgs({ options: { backend: { type: "string" } }, allowPositionals: true });
+  const { values, positionals } = parseArgs({ options: BACKEND_OPTION, allowPositionals: true });
   const data = positionals[0] ?? process.env.RRNN_DATA;
   if (!data) {
     console.error(`Usage: ${process.argv[1]} <folder with ${sets}> [--backend wasm|onnx|cuda]`);
     process.exit(2);
   }
-  const name = values.backend as Parameters<typeof createBackend>[0] | "cuda";
-  const backend =
-    name === "cuda" ? await (await import("@rrnn/node-gpu")).createCudaBackend() : await createBackend(name);
+  const { backend, engineOptions } = await chooseBackend(values.backend);
   return {
     data,
     backend,
     async featuresOf(photos) {
-      // By name, the networks run in workers. CUDA runs on this thread.
-      const engine = await createEngine({ backend: name === "cuda" ? backend : name });
+      const engine = await createEngine(engineOptions);
       return extractFeatures(
         engine,
         photos.map(({ file }) => file),

@@ -5,7 +5,6 @@
 // The training folder is CFP, CelebA, or a subfolder for each person. Anyone who is also in LFW is left out of it.
 
 import { parseArgs } from "node:util";
-import type { Backend } from "@rrnn/core";
 import { groupByPerson, readLfw, readPhotoSet, samplesOf, withoutPeople } from "@rrnn/datasets";
 import {
   extractFeatures,
@@ -18,12 +17,13 @@ import {
 } from "@rrnn/experiments";
 import { createGallery } from "@rrnn/filter-match";
 import { encodeNn4 } from "@rrnn/nn4";
-import { type BackendName, createBackend, createEngine, listPeople } from "@rrnn/node";
+import { createEngine, listPeople } from "@rrnn/node";
+import { BACKEND_OPTION, chooseBackend } from "../support/backend";
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    backend: { type: "string" },
+    ...BACKEND_OPTION,
     epochs: { type: "string", default: "4" },
     "kl-weight": { type: "string", default: "1" },
     out: { type: "string", default: "out/train-nn4/nn4.safetensors" },
@@ -34,10 +34,7 @@ if (positionals.length !== 2) {
   process.exit(2);
 }
 
-const backend: Backend =
-  flags.backend === "cuda"
-    ? await (await import("@rrnn/node-gpu")).createCudaBackend()
-    : await createBackend(flags.backend as BackendName);
+const { backend } = await chooseBackend(flags.backend);
 const lfw = await readLfw(positionals[1]);
 const set = await readPhotoSet(positionals[0], (folder) => listPeople(folder, { videos: false }));
 // LFW has almost no profiles, so a short run is better spent on CFP's frontal photos.
