@@ -123,6 +123,24 @@ it("pools to the frames' length, so that an average of strangers is near nobody"
   expect([...pooled]).toEqual([0, 0, 0, 0.5, 0.5, 0.5, 0.5, 0]);
 });
 
+it("holds a track of unlike frames to a stricter threshold than one of equal frames", async () => {
+  const { engine, gallery, recognizer } = await setUp();
+  const threshold = async () =>
+    (
+      await recognizer.identifyVideo(
+        gallery,
+        film(2, () => [{ person: 0, x: 10 }]),
+      )
+    ).tracks[0].threshold;
+  const [photo] = await gallery.identify(model, [vectorOf(0)]);
+  expect(await threshold()).toBeCloseTo(photo.threshold);
+  let noise = 3;
+  engine.embedFaces.mockImplementation(async (_, [face]) => [
+    { ...face, embedding: vectorOf(0).fill(0.5, noise, ++noise) },
+  ]);
+  expect(await threshold()).toBeLessThan(photo.threshold - 0.01);
+});
+
 it("gives the tracks of a damaged video with its error, and refuses wrong calls", async () => {
   const { gallery, recognizer } = await setUp();
   const ada = () => film(1, () => [{ person: 0, x: 10 }]);

@@ -3,7 +3,7 @@ import { checkOptionNames, RrnnError } from "@rrnn/core/errors";
 import { detectLayout, readYtc, type Sample } from "@rrnn/datasets";
 import { normalizeName } from "@rrnn/filter-match";
 import { listPeople } from "@rrnn/node";
-import { type Engine, evidenceOf, FACES_A_VIDEO, packVideoModel } from "@rrnn/recognizer";
+import { type Engine, evidenceOf, packVideoModel } from "@rrnn/recognizer";
 import type { CacheOptions } from "../common/cache";
 import type { FileFailure } from "../common/features";
 import { prepareModelPath, writeModelFile } from "../training/model-output";
@@ -67,8 +67,8 @@ export async function trainVideoModel(
   const { model: rrnn, history } = await fitNetwork(backend, clips, { ...options, beta: 1 });
   const faces = clips.flatMap(({ person, frames }) =>
     evidenceOf(frames)
-      .varied(FACES_A_VIDEO)
-      .map(({ vector, yaw, quality }) => ({ name: person, vector, yaw, quality })),
+      .references()
+      .map((face) => ({ ...face, name: person })),
   );
   const model = packVideoModel(rrnn, engine.model, faces);
   if (options.out !== undefined) await writeModelFile(options.out, encodeRrnn(model));

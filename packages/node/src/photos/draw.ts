@@ -15,6 +15,8 @@ type Colour = readonly [number, number, number];
 const NAMED: Colour = [0, 135, 90];
 const UNKNOWN: Colour = [200, 85, 0];
 const LONGEST_LABEL = 48;
+const MOST_INKS = 64;
+const recentInks = new Map<string, Image>();
 /** libvips refuses text without ink, so every label ends in a tiny, invisible dot. */
 const BLANK_INK = '<span size="25%" alpha="1">.</span>';
 
@@ -53,6 +55,15 @@ async function renderText(text: string, size: number): Promise<Image> {
   return { width: info.width, height: info.height, data };
 }
 
+/** A video asks for the same few labels in every frame. */
+async function inkOf(text: string, size: number): Promise<Image> {
+  const key = `${size} ${text}`;
+  const ink = recentInks.get(key) ?? (await renderText(text, size));
+  if (recentInks.size >= MOST_INKS) recentInks.clear();
+  recentInks.set(key, ink);
+  return ink;
+}
+
 function drawLabel(image: Image, box: Box, ink: Image, size: number, colour: Colour): void {
   const margin = Math.ceil(size / 4);
   const width = ink.width + 2 * margin;
@@ -81,6 +92,6 @@ export async function drawFaces(image: Image, faces: readonly LabelledBox[], sca
   for (const { box, size, colour } of marks) outline(image, box, Math.max(2, Math.round(size / 7)), colour);
   // After all of the boxes, so that none is drawn across a name.
   for (const { box, size, label, colour } of marks) {
-    if (label) drawLabel(image, box, await renderText(label, size), size, colour);
+    if (label) drawLabel(image, box, await inkOf(label, size), size, colour);
   }
 }

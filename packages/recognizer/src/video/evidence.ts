@@ -12,6 +12,11 @@ export interface FrameFeatures extends FaceFeatures {
   embedding: Float32Array;
 }
 
+const VARIED_FACES = 4;
+/** Chosen on sets of CFP stills (splits 01-03), whose frames differ more than a video's. */
+const CAUTION_POWER = 8;
+const LEAST_CAUTION = 1e-3;
+
 /** How much a frame should count: more when it is large, sharp and frontal, but never nothing. */
 export function worthOf({ yaw = 0, quality = 1 }: Pose): number {
   return (0.2 + 0.8 * quality) * (0.3 + 0.7 * Math.cos((Math.min(90, Math.abs(yaw)) * Math.PI) / 180));
@@ -60,8 +65,32 @@ export class Evidence<Frame extends FrameFeatures = FrameFeatures> {
     return Float32Array.from(this.#sum, (value) => value * stretch);
   }
 
-  /** Up to `count` good frames that differ from each other: what a gallery should hold of a video. */
-  varied(count: number): Frame[] {
+  /**
+   * What to multiply a false-match rate by when matching `pooled`. Averaging unlike frames clears away the noise that
+   * also kept look-alikes apart, so without it more strangers would be named than for a photo.
+   */
+  caution(): number {
+    const agreement = Math.min(1, lengthOf(this.#sum) / this.#lengths || 1);
+    return Math.max(LEAST_CAUTION, agreement ** CAUTION_POWER);
+  }
+
+  /** What a gallery should hold of a video: the mean of its best frames, and a few of them that differ. */
+  references(): FaceFeatures[] {
+    const faces = this.#varied(VARIED_FACES).map(({ vector, yaw, quality }) => ({ vector, yaw, quality }));
+    if (this.best.length === 1) return faces;
+    const weights = this.best.map(worthOf);
+    const total = weights.reduce((sum, weight) => sum + weight);
+    const mean = (pick: (frame: Frame) => number): number =>
+      this.best.reduce((sum, frame, at) => sum + weights[at] * pick(frame), 0) / total;
+    const vector = faces[0].vector.map((_, at) => mean((frame) => frame.vector[at]));
+    const quality = Math.min(
+      1,
+      mean(({ quality = 1 }) => quality),
+    );
+    return [{ vector, yaw: mean(({ yaw = 0 }) => Math.abs(yaw)), quality }, ...faces];
+  }
+
+  #varied(count: number): Frame[] {
     const pooled = this.pooled();
     const ranked = this.best.toSorted((a, b) => worthOf(b) - worthOf(a));
     // The frames least like the rest are often blurred or covered.

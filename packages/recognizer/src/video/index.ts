@@ -10,7 +10,7 @@ export {
   type VideoOpener,
 } from "./frames";
 export type { LiveResult, TrackedFace, WatchOptions } from "./live";
-export { FACES_A_VIDEO, type Video, type VideoEnrolment, type VideoMethods, type VideoVerification } from "./methods";
+export type { Video, VideoEnrolment, VideoMethods, VideoVerification } from "./methods";
 export { createVideoModel, packVideoModel, type VideoModel } from "./model";
 export type { Known } from "./naming";
 export { boxAt, type Sighting } from "./sightings";

@@ -38,7 +38,7 @@ export interface VideoMethods<Input> {
   identifyVideo(known: Known, video: Video<Input>, options?: IdentifyVideoOptions): Promise<Timeline>;
   /** A running answer for a live stream. It drops frames sooner than fall behind. */
   watch(known: Known, video: Video<Input>, options?: WatchOptions): AsyncGenerator<LiveResult>;
-  /** Stores a few varied faces of the video's subject. A video with no one clear subject is refused. */
+  /** Stores the mean face of the video's subject, and a few others. A video with no one clear subject is refused. */
   enrollVideo(gallery: Gallery, name: string, video: Video<Input>, options?: VideoOptions): Promise<VideoEnrolment>;
   /** Whether the subjects of two videos are the same person. Either may be `{ photo }` instead. */
   verifyVideos(
@@ -47,9 +47,6 @@ export interface VideoMethods<Input> {
     options?: VideoOptions & MatchOptions,
   ): Promise<VideoVerification>;
 }
-
-/** How many faces a gallery, or a trained model, keeps of one video. */
-export const FACES_A_VIDEO = 5;
 
 const VIDEO = ["rate", "signal", "onProgress"];
 const MATCHING = ["falseMatchRate", "calibration"];
@@ -91,9 +88,7 @@ export function videoMethods<Input>(engine: Engine<Input>, openVideo?: VideoOpen
         label,
       });
       const source = label?.split(/[/\\]/).pop()?.slice(-255);
-      const faces = evidence
-        .varied(FACES_A_VIDEO)
-        .map(({ vector, yaw, quality }) => ({ name, vector, yaw, quality, source }));
+      const faces = evidence.references().map((face) => ({ ...face, name, source }));
       const additions = await gallery.add(model, faces);
       return { name, added: additions.filter(({ added }) => added).length, ...summary };
     },
@@ -101,7 +96,9 @@ export function videoMethods<Input>(engine: Engine<Input>, openVideo?: VideoOpen
     async verifyVideos(first, second, options = {}) {
       checkOptionNames("verifyVideos", options, [...VIDEO, ...MATCHING]);
       const calibration = requireCalibration(model, options.calibration);
-      const threshold = thresholdFor(calibration, options.falseMatchRate ?? VERIFY_FALSE_MATCH_RATE);
+      let { falseMatchRate = VERIFY_FALSE_MATCH_RATE } = options;
+      // Refuses a wrong rate before any frame is read.
+      thresholdFor(calibration, falseMatchRate);
       let error: ErrorInfo | undefined;
       const embed = async (input: typeof first, place: string): Promise<Float32Array> => {
         if (typeof input === "object" && input !== null && "photo" in input) {
@@ -110,9 +107,11 @@ export function videoMethods<Input>(engine: Engine<Input>, openVideo?: VideoOpen
         const label = labelOf(input) ?? `The ${place} video`;
         const subject = await subjectOf(engine, framesOf(input, options), { ...options, calibration, label });
         error ??= subject.error;
+        falseMatchRate *= subject.evidence.caution();
         return subject.evidence.pooled();
       };
       const distance = euclidean(await embed(first, "first"), await embed(second, "second"));
+      const threshold = thresholdFor(calibration, falseMatchRate);
       const confidence = confidenceOf(calibration, distance);
       return { same: distance <= threshold, distance, threshold, confidence, ...(error && { error }) };
     },
