@@ -43,7 +43,7 @@ describe("trainEmbedding", () => {
   const options = { cache: false, epochs: 40, learningRate: 0.01 };
 
   test("learns what holds for people it has not seen, and calibrates on them", async () => {
-    const { heldOut, trainedOn, head, adaptation, failures } = await trainEmbedding(
+    const { heldOut, trainedOn, trained, adaptation, failures } = await trainEmbedding(
       engineWith(1.5),
       backend,
       photosOf(100, 6),
@@ -54,7 +54,7 @@ describe("trainEmbedding", () => {
     expect(heldOut.after.matched).toBeGreaterThan(heldOut.before.matched + 0.3);
     expect(failures).toMatchObject([{ file: "0/0", error: { code: "NO_FACE" } }]);
 
-    const strangers = await head.apply(
+    const strangers = await trained.apply(
       (
         await Promise.all(
           photosOf(200, 1)

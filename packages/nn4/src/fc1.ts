@@ -21,7 +21,7 @@ export interface LabelledVector {
 export interface Fc1Options extends Omit<TrainingOptions, "patience" | "resume" | "onCheckpoint" | "checkpointEvery"> {
   /** The length of the output. Default: that of the input, up to 512. */
   dimensions?: number;
-  /** Lambda, the weight of the KL term. Default: 1. */
+  /** Lambda, the weight of the KL term. Default: 0.1. */
   klWeight?: number;
 }
 
@@ -96,7 +96,7 @@ export async function trainFc1(
       "SHAPE_MISMATCH",
       `A vector of ${misfit.person} has ${misfit.vector.length} values, not ${inputs}.`,
     );
-  const { dimensions = Math.min(inputs, 512), klWeight = 1, ...trainingOptions } = options;
+  const { dimensions = Math.min(inputs, 512), klWeight = 0.1, ...trainingOptions } = options;
 
   const mean = new Float32Array(inputs);
   for (const { vector } of faces) addScaled(mean, vector, 1 / faces.length);

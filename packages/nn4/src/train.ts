@@ -43,8 +43,8 @@ export interface Nn4Data {
   validation?: readonly Example[];
 }
 
-/** A step needs about 25 MB for each photo of a batch. */
-const LARGEST_BATCH = 512;
+/** A step needs about 40 MB for each photo of a batch. */
+const LARGEST_BATCH = 256;
 const SMALLEST_BATCH = 4;
 
 export function untrainedNn4(seed = 0): Weights {

@@ -207,7 +207,9 @@ test("an adaptation runs after the embedder's own head, and is refused on any ot
   const calibration = { impostors: [{ distance: 1, rate: 1 }] };
   const file = save("head", encodeAdaptation({ fc1, calibration }, base));
   const loaded = await loadHead(file, backend, base);
-  expect([...(await loaded.head.apply([{ vector: Float32Array.of(3, 5) }]))[0]]).toEqual(unit([5, 4, 10]));
+  expect([...(await loaded.head.apply([{ vector: Float32Array.of(3, 5) }]))[0]]).toEqual(
+    [5, 4, 10].map((z) => expect.closeTo((z * Math.hypot(3, 5)) / Math.hypot(5, 4, 10), 4)),
+  );
   expect(loaded).toMatchObject({ calibration, head: { id: adaptedHead(base, fc1).id, dimensions: 3 } });
   await expect(loadHead(file, backend, { ...base, id: "other" })).rejects.toThrow(/"base".*"other"/);
   await expect(loadHead(file, backend, { ...base, head: { ...head, id: "new" } })).rejects.toThrow(/"swap".*"new"/);

@@ -97,7 +97,7 @@ async function trainEmbedding(run: Run, folder: string, flags: EmbeddingFlags): 
     result.heldOut.gain
       ? `Training helped. Wrote ${out}, with thresholds for the new embedding. Use it with --head.`
       : `Training brought no gain beyond chance, so the embedding stays as it was. ${out} holds only thresholds ` +
-          "calibrated on these people. Use it with --head.",
+          "calibrated on these people. With a model that has thresholds of its own, you can do without it.",
   );
 }
 
@@ -139,25 +139,25 @@ async function trainNn4(run: Run, folder: string, flags: Nn4Flags): Promise<void
   run.print(`Wrote ${out}. Use it with --embedder.`);
 }
 
-function withTrainOptions(command: Command, heldOut: number): Command {
+function withTrainOptions(command: Command, { heldOut, klWeight }: Pick<TrainFlags, "heldOut" | "klWeight">): Command {
   return command
     .argument("<folder>", "a subfolder for each person, or a data set such as CelebA")
     .requiredOption("--out <file>", "where to write the model")
     .option("--epochs <count>", "passes over the photos (default: 10)", positiveInteger)
     .option("--learning-rate <rate>", "the rate at the start, which falls to zero", positiveNumber)
-    .option("--kl-weight <weight>", "the weight of the KL term; 0 leaves it out (default: 1)", weight)
+    .option("--kl-weight <weight>", `the weight of the KL term; 0 leaves it out (default: ${klWeight})`, weight)
     .option("--held-out <share>", `the share of people to measure and calibrate on (default: ${heldOut})`, share)
     .option("--seed <number>", "fixes the splits and the starting weights (default: 0)", wholeNumber);
 }
 
 export function registerNn4Commands({ train }: Commands): void {
-  const embedding = withTrainOptions(train.command("embedding"), 0.3)
+  const embedding = withTrainOptions(train.command("embedding"), { heldOut: 0.3, klWeight: 0.1 })
     .description("adapt recognition to your own people and cameras")
     .option("--dimensions <count>", "the length of the new embedding (default: as it is now)", positiveInteger)
     .option("--no-cache", "neither read nor write the feature cache");
   withRecognizerOptions(embedding, { head: false }).action(action(trainEmbedding));
 
-  const nn4 = withTrainOptions(train.command("nn4"), 0.1)
+  const nn4 = withTrainOptions(train.command("nn4"), { heldOut: 0.1, klWeight: 1 })
     .description("train FaceFilter's whole network")
     .option("--start <file|folder>", "go on from a trained NN4, or from a folder of OpenFace's CSV weights")
     .addOption(new Option("--loss <kind>", "(default: softmax, with KL)").choices(["softmax", "triplet"]))

@@ -18,7 +18,8 @@ export interface EmbeddingOptions extends Omit<Fc1Options, keyof TaskOptions>, E
 export interface TrainedEmbedding {
   /** For `encodeAdaptation`. Without a gain it has no `fc1`: just thresholds, calibrated on everyone. */
   adaptation: Adaptation;
-  head: Head;
+  /** With the trained `fc1`, gain or not. */
+  trained: Head;
   trainedOn: { people: number; faces: number };
   heldOut: Comparison;
   failures: FileFailure[];
@@ -26,7 +27,7 @@ export interface TrainedEmbedding {
 
 const FEWEST_PEOPLE = FEWEST_HELD_OUT + 2;
 
-function checkPeople(samples: readonly Sample[], counted: string): void {
+export function checkPeople(samples: readonly Sample[], counted: string): void {
   const people = testablePeople(samples).length;
   if (people >= FEWEST_PEOPLE) return;
   const need = `Training needs at least ${FEWEST_PEOPLE} people with two ${counted} each, as ${FEWEST_HELD_OUT} are held out`;
@@ -57,15 +58,16 @@ export async function trainEmbedding(
   const { train, test } = holdOut(usable, heldOut, seed);
   const vectors = train.map(({ file, person }) => ({ person, vector: before.get(file) as Float32Array }));
   const fc1 = await trainFc1(backend, vectors, training);
+  const trained = adaptedHead(base, fc1);
   const tested = new Set(test.map(({ file }) => file));
-  const after = await applyHead(adaptedHead(base, fc1), new Map([...features].filter(([file]) => tested.has(file))));
+  const after = await applyHead(trained, new Map([...features].filter(([file]) => tested.has(file))));
   const comparison = compare(test, before, after);
   const adaptation: Adaptation = comparison.gain
     ? { fc1, calibration: calibrateOn(test, after) }
     : { calibration: calibrateOn(usable, before) };
   return {
     adaptation,
-    head: adaptedHead(base, adaptation.fc1),
+    trained,
     trainedOn: { people: groupByPerson(train).size, faces: train.length },
     heldOut: comparison,
     failures: failuresOf(features),

@@ -1,3 +1,4 @@
+export { compareDimensions, type DimensionsOptions, type DimensionsRow } from "./dimensions";
 export { type EmbeddingOptions, type TrainedEmbedding, trainEmbedding } from "./embedding";
 export type { Comparison, Verification } from "./held-out";
 export { prepareModelPath, writeModelFile } from "./model-output";

@@ -33,10 +33,12 @@ function project(vector: Float32Array, kernel: Float32Array, bias: Float32Array)
     const value = vector[input];
     for (let output = 0; output < z.length; output++) z[output] += value * kernel[at++];
   }
-  return unitLength(z);
+  // The default head says in a vector's length how common the face looks, which keeps strangers apart.
+  const length = Math.hypot(...vector);
+  return unitLength(z).map((value) => value * length);
 }
 
-/** The embedder's own output and then `fc1`, at length one. Without `fc1`, the former as it is. */
+/** The embedder's own output and then `fc1`, at the length that it had. Without `fc1`, the former as it is. */
 export function adaptedHead(base: EmbeddingModel, fc1: Weights | undefined): Head {
   const inputs = base.head?.dimensions ?? base.dimensions;
   const own = async (faces: readonly FaceFeatures[]): Promise<Float32Array[]> =>
