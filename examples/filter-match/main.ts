@@ -13,7 +13,7 @@ import {
   percent,
   percentSpread,
 } from "@rrnn/experiments";
-import { setUp } from "./setup";
+import { setUp } from "../support/setup";
 
 const { data, backend, featuresOf } = await setUp("lfw/");
 const { photos, protocol } = await readLfw(join(data, "lfw"));

@@ -23,7 +23,7 @@ import {
   percent,
   type StrangerOptions,
 } from "@rrnn/experiments";
-import { setUp } from "./setup";
+import { setUp } from "../support/setup";
 
 const { data, backend, featuresOf } = await setUp("lfw/, cfp/ and london/");
 const [lfw, cfp, london] = await Promise.all([
