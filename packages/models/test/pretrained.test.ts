@@ -76,7 +76,9 @@ describe("on a real face", () => {
 
   test("ResNet-29 gives what face-api's does on the same crop", async () => {
     const require = createRequire(import.meta.url);
-    const faceApi = require("@vladmandic/face-api/dist/face-api.node-wasm.js");
+    // Its browser bundle carries its own tfjs, so it needs nothing else installed.
+    const bundle = await readFile(require.resolve("@vladmandic/face-api/dist/face-api.js"), "utf8");
+    const faceApi = new Function("require", `${bundle}\nreturn faceapi;`)(require);
     await faceApi.tf.setBackend("cpu");
     const { faceRecognitionNet } = faceApi.nets;
     await faceRecognitionNet.loadFromDisk(join(require.resolve("@vladmandic/face-api/package.json"), "../model"));

@@ -14,11 +14,19 @@ export interface LabelledFeatures extends FaceFeatures {
   person: string;
 }
 
+/** In units of the mean variance, so this whitening is gentle. */
+const RESNET_SHRINKAGE = 4;
 const CROWD_ROUNDS = 10;
 
 /** The root of the rows' mean squared length. */
 function usualLength({ shape: [rows], data }: Matrix): number {
   return Math.sqrt(data.reduce((sum, value) => sum + value * value, 0) / rows);
+}
+
+/** `matrix`, scaled so that it takes `rows` to a usual length of one. */
+async function normalised(backend: Backend, rows: Matrix, matrix: Matrix): Promise<Matrix> {
+  const length = usualLength(await evaluate(backend, { rows, matrix }, (it) => tf.matMul(it.rows, it.matrix)));
+  return { ...matrix, data: matrix.data.map((value) => value / length) };
 }
 
 /** The frontal and the profile mean whose blend is nearest to every face. With no profiles, both are the mean. */
@@ -74,15 +82,15 @@ export async function fitDefaultWeights(backend: Backend, faces: readonly Labell
     { scaled, pose, means },
     (it) => steps.centre(it.scaled, it.pose, it.means)[0],
   );
-  const resnetScale = { shape: [1], data: Float32Array.of(1 / usualLength(resnet)) };
-  const joined = await evaluate(backend, { scaled, pose, means, resnetScale }, (it) =>
-    steps.join(steps.centre(it.scaled, it.pose, it.means), it.pose, it.resnetScale),
+  const meanVariance = (faces.length * usualLength(resnet) ** 2) / resnet.shape[1];
+  const whitener = whitenerOf(await scatterOf(backend, resnet), RESNET_SHRINKAGE * meanVariance);
+  const resnetWhitener = await normalised(backend, resnet, whitener);
+  const joined = await evaluate(backend, { scaled, pose, means, resnetWhitener }, (it) =>
+    steps.join(steps.centre(it.scaled, it.pose, it.means), it.pose, it.resnetWhitener),
   );
   const basis = await leadingSubspace(backend, await weightedScatter(joined, shares(0.5)), dimensions);
-  const projected = await evaluate(backend, { joined, basis }, (it) => tf.matMul(it.joined, it.basis));
-  const length = usualLength(projected);
-  const projection = { ...basis, data: basis.data.map((value) => value / length) };
-  const directions = await evaluate(backend, { projected }, (it) => steps.unit(it.projected));
+  const projection = await normalised(backend, joined, basis);
+  const directions = await evaluate(backend, { joined, basis }, (it) => steps.unit(tf.matMul(it.joined, it.basis)));
 
   const rows = rowsOf(directions);
   const centres = [...people.values()].map((own) => unitLength(meanVector(own.map((index) => rows[index]))));
@@ -91,7 +99,7 @@ export async function fitDefaultWeights(backend: Backend, faces: readonly Labell
   const median = commonness.data.sort()[faces.length >> 1];
   return {
     means,
-    resnetScale,
+    resnetWhitener,
     projection,
     ...cohort,
     usualCommonness: { shape: [1], data: Float32Array.of(median) },

@@ -11,7 +11,7 @@ const CROWDS = 64;
 export const DEFAULT_HEAD_SHAPES = {
   /** Of frontal faces, then of profiles. */
   means: [2, BASE.dimensions],
-  resnetScale: [1],
+  resnetWhitener: [BASE.resnet, BASE.resnet],
   projection: [BASE.dimensions, DIMENSIONS],
   covariance: [DIMENSIONS, DIMENSIONS],
   crowds: [CROWDS, DIMENSIONS],
@@ -21,8 +21,9 @@ export const DEFAULT_HEAD_SHAPES = {
 
 const PROFILE = { from: 25, to: 60 };
 /** ResNet-29's weight beside faceres. */
-const RESNET_WEIGHT = { frontal: 0.85, profile: 0.27 };
-const COMMONNESS = { sharpness: 12, crowdWeight: 0.4, spreadWeight: 2.2 };
+const RESNET_WEIGHT = { frontal: 0.72, profile: 0.4 };
+const KEPT_LENGTH = { resnet: 0.5, projected: 0.7 };
+const COMMONNESS = { sharpness: 12, crowdWeight: 0.33, spreadWeight: 2.2 };
 /** A face unlike any that the head was fitted on is not trusted to be as rare as it seems. */
 const LEAST_LENGTH = 0.95;
 
@@ -32,6 +33,11 @@ function lengthOf(rows: tf.Tensor): tf.Tensor {
 
 function unit(rows: tf.Tensor): tf.Tensor {
   return tf.div(rows, lengthOf(rows));
+}
+
+/** Rows whose length is raised to `power`: 1 keeps it, and 0 gives length one. */
+function shortened(rows: tf.Tensor, power: number): tf.Tensor {
+  return tf.mul(rows, tf.exp(tf.mul(tf.log(lengthOf(rows)), power - 1)));
 }
 
 function partsOf(rows: tf.Tensor): tf.Tensor[] {
@@ -56,10 +62,11 @@ export const defaultHeadSteps = {
     return partsOf(tf.sub(scaled, tf.matMul(pose, means)));
   },
 
-  /** ResNet-29 was trained for Euclidean distance, so its part keeps its length. */
-  join([resnet, faceres]: tf.Tensor[], pose: tf.Tensor, resnetScale: tf.Tensor): tf.Tensor {
+  /** ResNet-29 was trained for Euclidean distance, so its part keeps some of its length. */
+  join([resnet, faceres]: tf.Tensor[], pose: tf.Tensor, resnetWhitener: tf.Tensor): tf.Tensor {
     const weight = tf.matMul(pose, tf.tensor2d([[RESNET_WEIGHT.frontal], [RESNET_WEIGHT.profile]]));
-    return tf.concat([tf.mul(resnet, tf.mul(weight, resnetScale)), unit(faceres)], 1);
+    const part = shortened(tf.matMul(resnet, resnetWhitener), KEPT_LENGTH.resnet);
+    return tf.concat([tf.mul(part, weight), unit(faceres)], 1);
   },
 
   unit,
@@ -77,9 +84,9 @@ export const defaultHeadSteps = {
 /** A common-looking face gets a longer vector, which puts it further from everyone: score normalisation, built in. */
 export function defaultEmbedding(vectors: tf.Tensor, pose: tf.Tensor, weights: Tensors): tf.Tensor {
   const { scale, centre, join, commonness } = defaultHeadSteps;
-  const joined = join(centre(scale(vectors), pose, weights.means), pose, weights.resnetScale);
+  const joined = join(centre(scale(vectors), pose, weights.means), pose, weights.resnetWhitener);
   const projected = tf.matMul(joined, weights.projection);
   const directions = unit(projected);
   const length = tf.add(tf.sub(commonness(directions, weights), weights.usualCommonness), 1);
-  return tf.mul(directions, tf.mul(tf.maximum(length, LEAST_LENGTH), tf.sqrt(lengthOf(projected))));
+  return tf.mul(shortened(projected, KEPT_LENGTH.projected), tf.maximum(length, LEAST_LENGTH));
 }
