@@ -52,7 +52,7 @@ it("runs on WASM without ONNX Runtime, and doctor says so", async ({ onTestFinis
 
   const { stdout, stderr } = await node("esm.mjs");
   expect(JSON.parse(stdout)).toEqual(PARTY);
-  expect(stderr.match(/npm install onnxruntime-node/g)).toHaveLength(1);
+  expect(stderr.match(/RRNN_WASM_FALLBACK/g)).toHaveLength(1);
   expect(await namesByCommand(app, "wasm.db")).toEqual(PARTY);
   expect(await doctor()).toMatchObject({
     "backend onnx": { status: "absent", detail: expect.stringContaining("onnxruntime-node") },

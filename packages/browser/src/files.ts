@@ -6,9 +6,14 @@ const MISPLACED =
   "Most likely the bundler's assets were not all deployed, or its base path is wrong. " +
   'With the development server of Vite 7 or older, add "@rrnn/browser" to optimizeDeps.exclude.';
 
+/** Next.js rewrites an asset's URL into a bare path, which a worker cannot resolve. */
+export function absoluteUrl({ href }: URL): string {
+  return new URL(href, location.href).href;
+}
+
 /** Spelled out, because that is how bundlers find the file. */
 export function wasmUrl(): string {
-  return new URL("./tfjs-backend-wasm-simd.wasm", import.meta.url).href;
+  return absoluteUrl(new URL("./tfjs-backend-wasm-simd.wasm", import.meta.url));
 }
 
 export async function fetchFile(url: URL | string): Promise<Uint8Array> {

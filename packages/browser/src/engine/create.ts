@@ -7,7 +7,7 @@ import {
   createRecognizer as recognizerOn,
 } from "@rrnn/recognizer";
 import { requireBrowser } from "../environment";
-import { wasmUrl } from "../files";
+import { absoluteUrl, wasmUrl } from "../files";
 import { labelOf, type PhotoInput, withPortable } from "../media/inputs";
 import { readVideo } from "../media/video";
 import type { Setup } from "./messages";
@@ -33,7 +33,7 @@ async function startHere(setup: Setup): Promise<WorkerPool> {
 async function startEngine(caller: string, options: EngineOptions): Promise<BrowserEngine> {
   checkEngineOptions(caller, options);
   requireBrowser(caller);
-  const urls = Object.fromEntries(Object.entries(weightUrls()).map(([name, url]) => [name, url.href]));
+  const urls = Object.fromEntries(Object.entries(weightUrls()).map(([name, url]) => [name, absoluteUrl(url)]));
   const setup = { options, weightUrls: urls as Record<WeightName, string>, wasmUrl: wasmUrl() };
   const workers = options.workers ?? (isPortable(options) ? 1 : 0);
   const { backend, dispatch, dispose } = await (workers > 0 ? startWorkers(setup, workers) : startHere(setup));
