@@ -12,7 +12,7 @@ beforeAll(() => {
   vi.stubEnv("RRNN_CACHE", path("cache"));
 });
 
-test("train nn4 writes an embedder, past a damaged photo", async () => {
+test("train nn4 gets past a damaged photo, and writes an embedder that exports to ONNX", async () => {
   for (const person of [0, 1, 2]) {
     write(`people/${person}/a.jpg`, await (await portrait(person)).jpeg().toBuffer());
     write(`people/${person}/b.jpg`, await (await portrait(person)).flop().jpeg().toBuffer());
@@ -35,7 +35,12 @@ test("train nn4 writes an embedder, past a damaged photo", async () => {
   expect(existsSync(path("nn4.model.checkpoint"))).toBe(false);
 
   const embedded = await run("embed", "people/1/a.jpg", "--embedder", "nn4.model", "--json");
-  expect(embedded.lines()[0].faces[0].embedding).toHaveLength(128);
+  const { embedding } = embedded.lines()[0].faces[0];
+  expect(embedding).toHaveLength(128);
+
+  await rrnn(["export", "nn4.model", "--out", "nn4.onnx"], root);
+  const exported = await run("embed", "people/1/a.jpg", "--embedder", "nn4.onnx.json", "--json");
+  expect(exported.lines()[0].faces[0].embedding).toEqual(embedding.map((value) => expect.closeTo(value, 4)));
 });
 
 test("train nn4 does not overwrite an unfinished run", async () => {

@@ -77,7 +77,17 @@ async function trainPose(run: Run, folder: string, flags: TrainFlags): Promise<v
 }
 
 async function exportModel(run: Run, file: string, flags: { out: string; batchSize?: number }): Promise<void> {
-  const settings = await (await import("@rrnn/experiments")).exportRrnnFile(file, flags.out, flags.batchSize);
+  const [experiments, { decodeModelFile }, { loadModelFile }] = await Promise.all([
+    import("@rrnn/experiments"),
+    import("@rrnn/core"),
+    import("@rrnn/node"),
+  ]);
+  if ((await loadModelFile(file, decodeModelFile)).kind === "nn4") {
+    const { description } = await experiments.exportNn4File(file, flags.out, flags.batchSize);
+    run.record({ file, out: flags.out, description });
+    return run.print(`Wrote ${flags.out}, and ${description}, which describes its input.`);
+  }
+  const settings = await experiments.exportRrnnFile(file, flags.out, flags.batchSize);
   run.record({ file, out: flags.out, ...settings });
   run.print(`Wrote ${flags.out}. It takes features of ${settings.inputs} values, and gives ${settings.hidden}.`);
 }
@@ -114,8 +124,8 @@ export function registerPoseCommands({ train, evaluate }: Commands): void {
 export function registerExportCommand(program: Command): void {
   program
     .command("export")
-    .description("write a trained RRNN as an ONNX file")
-    .argument("<model>", "made by `rrnn train pose` or `rrnn train video`")
+    .description("write a trained RRNN or NN4 as an ONNX file")
+    .argument("<model>", "made by `rrnn train pose`, `video` or `nn4`")
     .requiredOption("--out <file.onnx>", "where to write it")
     .option("--batch-size <count>", "examples in each run of the file (default: 1)", positiveInteger)
     .action(action(exportModel));
