@@ -21,14 +21,14 @@ export interface Hypothesis extends Sighting {
   yaw: number;
   /** Log-odds that this is a face, this way up. */
   evidence: number;
-  /** The evidence plus what is likely anyway: most faces are upright. */
+  /** The evidence plus what is likely anyway: most faces are upright. That helps weak evidence only. */
   standing: number;
 }
 
 /** The least standing of a face. */
 const ENOUGH = 0.75;
 /** Faces the wrong way up have less evidence than this, so no other way is tried. */
-const CERTAIN = 4;
+const CERTAIN = 5;
 /** Faces seen sideways have less than this. */
 const CONVINCING = 2.5;
 const UPRIGHT_WITHIN = 60;
@@ -44,7 +44,7 @@ const HOPELESS = 0.4;
 /** How much of a close-up the face fills. */
 const FACE_SHARE = 0.55;
 /** Another way up is followed only if its first look scores at least this, and this share of the best so far. */
-const RIVAL = { score: 0.4, share: 0.9 };
+const RIVAL = { score: 0.4, share: 0.85 };
 /** Ways up that differ by less than this many degrees are the same. */
 const SAME_WAY = 35;
 
@@ -70,8 +70,8 @@ async function closeUp(
   const drawnWidth = Math.min(FACE_SHARE * size, 8 * detector.smallestFace);
   const view = { centre: guess.centre, span: (guess.width * size) / drawnWidth, roll: guess.roll, size };
   return (await sight(picture, view, detector))
-    .filter(({ centre }) => distanceBetween(centre, guess.centre) < 0.5 * guess.width)
-    .filter(({ width }) => width > 0.4 * guess.width && width < 2 * guess.width)
+    .filter(({ centre, width }) => distanceBetween(centre, guess.centre) < 0.55 * Math.max(width, guess.width))
+    .filter(({ width }) => width > 0.4 * guess.width && width < 2.2 * guess.width)
     .sort((a, b) => b.score - a.score)[0];
 }
 
@@ -131,7 +131,8 @@ export async function weigh(picture: Picture, seen: Sighting, landmarker?: Landm
   const roll = rollOf(landmarks);
   const share = seen.width / Math.max(picture.width, picture.height);
   const prior = Math.abs(roll) < UPRIGHT_WITHIN ? LARGE.prior * ramp(share, LARGE.from, LARGE.to) : TURNED_PRIOR;
-  return { ...seen, landmarks, roll, yaw, evidence, standing: evidence + prior };
+  const standing = Math.min(evidence + prior, Math.max(evidence, CONVINCING + 0.5));
+  return { ...seen, landmarks, roll, yaw, evidence, standing };
 }
 
 /** The best way up for the face near `guess`, starting from its roll plus each of `turns`. */
@@ -147,7 +148,7 @@ export async function examine(
     // Two opposite sides are enough when they show nothing, or when one of them is convincing.
     if (tried === 2 && (weighed.length === 0 || (best && best.evidence >= CONVINCING))) break;
     const toBeat = turn === 0 ? 0 : Math.max(RIVAL.score, ...weighed.map(({ score }) => RIVAL.share * score));
-    const seen = await settle(picture, { ...guess, roll: guess.roll + turn }, toBeat, detector);
+    const seen = await settle(picture, { ...(weighed[0] ?? guess), roll: guess.roll + turn }, toBeat, detector);
     if (!seen || weighed.some((other) => turnBetween(other, seen) < SAME_WAY && other.score >= seen.score)) continue;
     weighed.push(seen);
     if (isHopeless(picture, seen)) continue;
@@ -155,7 +156,10 @@ export async function examine(
     if (hypothesis.evidence >= CERTAIN) return hypothesis;
     if (hypothesis.standing >= (best?.standing ?? ENOUGH)) best = hypothesis;
   }
-  return best;
+  if (!best || best.evidence >= CONVINCING) return best;
+  // The best of many looks flatters clutter. A real face is still there in one more, from where it ended up.
+  const again = await closeUp(picture, best, viewSizesOf(detector)[1] ?? detector.viewSize, detector);
+  return again ? best : undefined;
 }
 
 export function toFace(picture: Picture, { box, landmarks, roll, yaw, centre, width, standing }: Hypothesis): Face {
