@@ -10,6 +10,7 @@ const pipelines = new Map<number, LoadedPipeline>();
 let backend: string | undefined;
 
 async function run({ call, threads }: Job): Promise<unknown> {
+  // Only ONNX Runtime on the CPU has threads, so any other backend keeps to its first pipeline.
   const cores = backend === undefined || backend === "onnx" ? threads : [...pipelines.keys()][0];
   const loaded = pipelines.get(cores) ?? (await loadPipeline(workerData, cores));
   pipelines.set(cores, loaded);

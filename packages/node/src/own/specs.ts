@@ -1,7 +1,7 @@
 // Names for a user's own model files. They are plain data, so that they reach worker threads.
 
 import { RrnnError } from "@rrnn/core/errors";
-import { EMBEDDER_PRESET_NAMES, type EmbedderDescription } from "@rrnn/models";
+import type { EmbedderDescription } from "@rrnn/models";
 
 export interface DetectorSpec {
   /** An ONNX file. */
@@ -17,6 +17,14 @@ export interface EmbedderSpec extends EmbedderDescription {
    */
   file: string;
 }
+
+/** Spelled out, since importing them would load tfjs. The type keeps the list whole. */
+const PRESETS: { [Name in NonNullable<EmbedderDescription["preset"]>]: Name } = {
+  arcface: "arcface",
+  auraface: "auraface",
+  sface: "sface",
+  vggface: "vggface",
+};
 
 /** Two letters or more, so that a Windows drive is not taken for a preset. */
 const PREFIXED = /^([a-z][\w-]+):(.+)$/is;
@@ -38,5 +46,5 @@ export function parseDetectorSpec(text: string): DetectorSpec {
 
 /** From `PRESET:FILE` or `FILE`. */
 export function parseEmbedderSpec(text: string): EmbedderSpec {
-  return parseSpec(text, EMBEDDER_PRESET_NAMES);
+  return parseSpec(text, Object.values(PRESETS));
 }
