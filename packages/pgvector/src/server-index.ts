@@ -21,11 +21,10 @@ import { facesBetween, readState } from "./tables";
 
 /** Below this many faces, comparing with all of them takes a few milliseconds, and is exact. */
 const FEWEST_INDEXED = 10_000;
-/** The limits of pgvector's HNSW index. */
+/** The limit of pgvector's HNSW index. */
 const MOST_INDEXED_DIMENSIONS = 2000;
-const WIDEST_SEARCH = 1000;
-/** How many candidates a walk through the graph keeps. pgvector's default of 40 loses the harder matches. */
-const SEARCH_WIDTH = 400;
+/** How many candidates a walk through the graph keeps: the most allowed, as narrower walks lose the harder matches. */
+const SEARCH_WIDTH = 1000;
 const FACES_AT_ONCE = 1024;
 const QUERIES_AT_ONCE = 16;
 /** How long a reader that may not write waits for a writer to embed the newest faces. */
@@ -161,14 +160,13 @@ export class ServerIndex implements SearchIndex {
   /** The nearest people among each embedding's nearest `faces` faces. */
   async #nearest(model: EmbeddingModel, embeddings: Vector[], query: IndexQuery, faces: number): Promise<Hit[][]> {
     const { k, method, metric } = query;
-    const graph = this.#hasGraph && method === "shortlist" && metric === "l2" && faces <= WIDEST_SEARCH;
+    const graph = this.#hasGraph && method === "shortlist" && metric === "l2" && faces <= SEARCH_WIDTH;
     const [stored, probe] = method === "filter" ? ["embedding * mask", "probe * mask"] : ["embedding", "probe"];
     // Only the operator form can use the index.
     const distance = graph ? "embedding <-> probe" : `${metric}_distance(${stored}, ${probe})`;
     const rows = await this.database.transaction(async (run) => {
-      const width = Math.max(SEARCH_WIDTH, faces);
       await run(
-        `SET LOCAL jit = off; ${graph ? `SET LOCAL hnsw.ef_search = ${width}; SET LOCAL enable_seqscan = off` : ""}`,
+        `SET LOCAL jit = off; ${graph ? `SET LOCAL hnsw.ef_search = ${SEARCH_WIDTH}; SET LOCAL enable_seqscan = off` : ""}`,
       );
       return run<[number, number, number, number]>(
         `SELECT place::integer - 1, face, (SELECT person FROM rrnn_faces WHERE id = face), distance
