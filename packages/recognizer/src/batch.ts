@@ -11,47 +11,80 @@ export interface BatchOptions extends TaskOptions {
 /** Finished results may wait behind a slow input, up to this many for each running call. */
 const LOOKAHEAD = 8;
 
-/** Runs `work` on several inputs at once, and yields the outcomes in order. A failed input never stops the rest. */
+/** A promise that can be asked whether it is over. */
+interface Watched<T> {
+  result: Promise<T>;
+  settled: boolean;
+}
+
+/**
+ * Runs `work` on several inputs at once, and yields the outcomes in order. A failed input never stops the rest, and a
+ * source that is slow to give the next one, such as a queue of uploads, holds back no outcome.
+ */
 export async function* runBatch<Input, Value>(
   inputs: Iterable<Input> | AsyncIterable<Input>,
   work: (input: Input) => Promise<Value>,
   { concurrency, signal, onProgress }: BatchOptions,
 ): AsyncGenerator<Outcome<Input, Value>> {
   const total = Array.isArray(inputs) ? inputs.length : undefined;
-  const waiting: { outcome: Promise<Outcome<Input, Value>>; settled: boolean }[] = [];
+  const waiting: Watched<Outcome<Input, Value>>[] = [];
   let running = 0;
   let done = 0;
-  let wake = (): void => {};
+  let resume = (): void => {};
+  const wake = (): void => resume();
 
-  const start = (input: Input): void => {
-    running++;
-    const attempt = async (): Promise<Outcome<Input, Value>> => {
-      try {
-        return { input, value: await work(input) };
-      } catch (error) {
-        return { input, error: toErrorInfo(error) };
-      }
-    };
-    const entry = { outcome: attempt(), settled: false };
-    waiting.push(entry);
-    void entry.outcome.then(() => {
-      entry.settled = true;
-      running--;
+  const watch = <T>(result: Promise<T>): Watched<T> => {
+    const watched = { result, settled: false };
+    const settle = (): void => {
+      watched.settled = true;
       wake();
-    });
+    };
+    result.then(settle, settle);
+    return watched;
   };
-  const takeOldest = async (): Promise<Outcome<Input, Value>> => {
-    const outcome = await waiting.splice(0, 1)[0].outcome;
-    throwIfAborted(signal);
-    onProgress?.({ done: ++done, total });
-    return outcome;
+  const attempt = async (input: Input): Promise<Outcome<Input, Value>> => {
+    running++;
+    try {
+      return { input, value: await work(input) };
+    } catch (error) {
+      return { input, error: toErrorInfo(error) };
+    } finally {
+      running--;
+    }
   };
-
-  for await (const input of inputs) {
-    throwIfAborted(signal);
-    while (waiting[0]?.settled || waiting.length >= concurrency * LOOKAHEAD) yield await takeOldest();
-    while (running >= concurrency) await new Promise<void>((resolve) => (wake = resolve));
-    start(input);
+  async function* yieldUntil(isReady: () => boolean): AsyncGenerator<Outcome<Input, Value>> {
+    for (;;) {
+      throwIfAborted(signal);
+      if (waiting[0]?.settled) {
+        onProgress?.({ done: ++done, total });
+        yield await waiting.splice(0, 1)[0].result;
+      } else if (isReady()) return;
+      else await new Promise<void>((resolve) => (resume = resolve));
+    }
   }
-  while (waiting.length > 0) yield await takeOldest();
+  async function* read(): AsyncGenerator<Input, void> {
+    yield* inputs;
+  }
+
+  const source = read();
+  let next: Watched<IteratorResult<Input>> | undefined;
+  signal?.addEventListener("abort", wake);
+  try {
+    for (;;) {
+      next = watch(source.next());
+      yield* yieldUntil(() => next?.settled === true);
+      const item = await next.result.catch(() => undefined);
+      if (!item || item.done) break;
+      yield* yieldUntil(() => running < concurrency && waiting.length < concurrency * LOOKAHEAD);
+      waiting.push(watch(attempt(item.value)));
+    }
+    yield* yieldUntil(() => waiting.length === 0);
+    // If the source failed, that is thrown now, after the outcomes of all that it gave.
+    await next.result;
+  } finally {
+    signal?.removeEventListener("abort", wake);
+    // A source that is still waiting for an input closes only once it has one, which may be never.
+    const closing = source.return().catch(() => {});
+    if (next?.settled) await closing;
+  }
 }

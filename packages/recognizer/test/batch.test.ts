@@ -41,6 +41,52 @@ describe("a batch", () => {
     await expect(drain()).rejects.toMatchObject({ code: "ABORTED" });
     expect(started).toBe(3);
   });
+
+  const double = async (value) => sleep(1).then(() => 2 * value);
+  async function* oneThenSilence() {
+    yield 1;
+    await new Promise(() => {});
+  }
+
+  test("gives an outcome, and can be left, while its source has nothing more yet", async () => {
+    const outcomes = runBatch(oneThenSilence(), double, { concurrency: 2 });
+    expect((await outcomes.next()).value).toEqual({ input: 1, value: 2 });
+    expect((await outcomes.return(undefined)).done).toBe(true);
+  });
+
+  test("can be cancelled while it waits for its source", async () => {
+    const outcomes = runBatch(oneThenSilence(), double, { concurrency: 2, signal: AbortSignal.timeout(0) });
+    const drain = async () => {
+      for await (const _ of outcomes);
+    };
+    await expect(drain()).rejects.toMatchObject({ code: "ABORTED" });
+  });
+
+  test("gives what it has before the error of its source", async () => {
+    async function* failing() {
+      yield* [1, 2];
+      throw new Error("The listing broke.");
+    }
+    const values = [];
+    const drain = async () => {
+      for await (const { value } of runBatch(failing(), double, { concurrency: 4 })) values.push(value);
+    };
+    await expect(drain()).rejects.toThrow("The listing broke.");
+    expect(values).toEqual([2, 4]);
+  });
+
+  test("closes its source when it is left early", async () => {
+    let closed = false;
+    function* endless() {
+      try {
+        for (;;) yield 1;
+      } finally {
+        closed = true;
+      }
+    }
+    for await (const _ of runBatch(endless(), double, { concurrency: 2 })) break;
+    expect(closed).toBe(true);
+  });
 });
 
 describe("the subject of a 200 px photo", () => {
