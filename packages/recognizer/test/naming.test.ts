@@ -82,6 +82,22 @@ test("identifying gives names and strangers, in order, past a bad photo", async 
   expect(results[0].faces[0]).not.toHaveProperty("vector");
 });
 
+test("each call hands its search and smallest face on to the engine", async () => {
+  const [engine, gallery, requests] = [fakeEngine(), createGallery(), []];
+  const describe = (input, request) => {
+    requests.push(request);
+    return engine.describe(input, request);
+  };
+  const recognizer = createRecognizer({ ...engine, describe, detect: describe });
+  const options = { search: "upright", smallestFace: 100 };
+  await recognizer.detect("a2", options);
+  await recognizer.embed("a2", options);
+  await recognizer.verify("a2", "a3", options);
+  await recognizer.identifyMany(gallery, ["a2"], options).next();
+  expect(requests).toMatchObject(Array(5).fill(options));
+  await expect(recognizer.embedMany(["a2"], { search: "sideways" }).next()).rejects.toThrow("sideways");
+});
+
 test("another model's gallery is refused before any photo is read", async () => {
   const [engine, gallery] = [fakeEngine(), createGallery()];
   await gallery.add({ id: "older", dimensions: 1 }, [{ name: "Ada", vector: [1] }]);

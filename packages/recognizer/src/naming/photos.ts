@@ -1,6 +1,6 @@
 // Detecting, embedding, identifying and verifying.
 
-import type { Face } from "@rrnn/align-rotate";
+import { checkSearchMode, type Face } from "@rrnn/align-rotate";
 import type { TaskOptions } from "@rrnn/core/contracts";
 import { checkOptionNames, type ErrorInfo, isRrnnError, RrnnError } from "@rrnn/core/errors";
 import {
@@ -34,14 +34,11 @@ export interface Origin {
 
 export type PhotoResult<F> = Origin & ({ faces: F[]; error?: undefined } | { faces?: undefined; error: ErrorInfo });
 
-export interface ManyOptions extends TaskOptions {
-  select?: Selection;
-}
+export interface ManyOptions extends FaceRequest, TaskOptions {}
 
-export interface VerifyOptions extends MatchOptions {
+export interface VerifyOptions extends FaceRequest, MatchOptions {
   /** Which face of each photo is compared. Default `subject`. */
   select?: Exclude<Selection, "all">;
-  signal?: AbortSignal;
 }
 
 export interface Verification {
@@ -55,7 +52,7 @@ export interface Verification {
 }
 
 export const VERIFY_FALSE_MATCH_RATE = 0.001;
-const REQUEST = ["select", "signal"];
+const REQUEST = ["select", "search", "smallestFace", "signal"];
 const MATCHING = ["falseMatchRate", "calibration"];
 
 export const plainFace = ({ vector: _vector, embedding: _embedding, ...face }: DescribedFace): Face => face;
@@ -74,8 +71,9 @@ export function listOf<Input>(inputs: Input | Inputs<Input>): Inputs<Input> {
 
 function checkRequest(caller: string, options: ManyOptions, others: readonly string[] = []): FaceRequest {
   checkOptionNames(caller, options, [...REQUEST, ...others]);
-  const { select = "all", signal } = options;
-  if (["all", "central", "subject"].includes(select)) return { select, signal };
+  const { select = "all", search, smallestFace, signal } = options;
+  checkSearchMode(search);
+  if (["all", "central", "subject"].includes(select)) return { select, search, smallestFace, signal };
   throw new RrnnError("INVALID_ARGUMENT", `select must be all, central or subject, not "${select}".`);
 }
 
