@@ -63,6 +63,17 @@ describe("annotatePhoto", () => {
     expect(pixels.data.every((value) => value === 0)).toBe(true);
   });
 
+  it.each([
+    ["jpg", 65_500],
+    ["webp", 16_383],
+  ])("writes a .%s up to %i pixels wide, and refuses a wider one by name", async (extension, longest) => {
+    const file = scratch.path(`panorama.${extension}`);
+    const strip = (width) => ({ width, height: 1, data: new Uint8Array(3 * width) });
+    await annotatePhoto(strip(longest), [], file);
+    const refusal = { code: "IMAGE_TOO_LARGE", message: expect.stringContaining(file) };
+    await expect(annotatePhoto(strip(longest + 1), [], file)).rejects.toMatchObject(refusal);
+  });
+
   it("says when it cannot write", async () => {
     const target = `${scratch.write("file", "")}/out.jpg`;
     await expect(annotatePhoto(png, [], target)).rejects.toMatchObject({ code: "FILE_UNWRITABLE" });

@@ -13,6 +13,9 @@ const ENCODINGS = new Map<string, "jpeg" | "png" | "webp">([
   [".webp", "webp"],
 ]);
 
+/** The limits of the formats themselves. PNG's is beyond any photo that is read. */
+const LONGEST_SIDE = { jpeg: 65_500, webp: 16_383, png: Number.POSITIVE_INFINITY };
+
 /** Leaves room for a suffix under the usual limit of 255 bytes in a file name. */
 const LONGEST_STEM_BYTES = 200;
 
@@ -44,6 +47,10 @@ export async function annotatePhoto(input: PhotoInput, faces: readonly LabelledB
     throw new RrnnError("INVALID_ARGUMENT", `${file} is the photo itself. Write the annotated copy elsewhere.`);
   }
   const { width, height } = decoded.image;
+  if (Math.max(width, height) > LONGEST_SIDE[encoding]) {
+    const limit = `its format allows ${LONGEST_SIDE[encoding]} a side`;
+    throw new RrnnError("IMAGE_TOO_LARGE", `${file} would be ${width} x ${height} pixels, and ${limit}.`);
+  }
   const data = decoded.image === input ? Uint8Array.from(input.data) : decoded.image.data;
   await drawFaces({ width, height, data }, faces, width / decoded.width);
   const sharp = await loadSharp();

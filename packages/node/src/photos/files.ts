@@ -6,7 +6,7 @@ export function readError(path: string, cause: unknown): RrnnError {
   const { code } = cause as NodeJS.ErrnoException;
   if (code === "ENOENT" || code === "ENOTDIR") {
     const hint = path.includes("\ufffd") ? " Its name may not be valid UTF-8; if so, rename it." : "";
-    return new RrnnError("FILE_NOT_FOUND", `${path} does not exist.${hint}`, { cause });
+    return new RrnnError("FILE_NOT_FOUND", `${path || "An empty path"} does not exist.${hint}`, { cause });
   }
   return new RrnnError("FILE_UNREADABLE", `${path} cannot be read: ${messageOf(cause)}`, { cause });
 }
