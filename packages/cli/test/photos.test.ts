@@ -19,6 +19,7 @@ scratch.write("other-a.webp", await (await portrait(0)).flop().webp().toBuffer()
 scratch.write("album/2020/photo.jpg", group);
 scratch.write("album/2021/photo.jpg", await blankPhoto().jpeg().toBuffer());
 scratch.write("album/cut.jpg", group.subarray(0, 3000));
+scratch.write("notes/list.txt", "No photos here.");
 const firstEnrolment = await run("enroll", "people", "--gallery", "people.db", "--json");
 
 describe("enroll", () => {
@@ -31,6 +32,13 @@ describe("enroll", () => {
     expect(firstEnrolment.status).toBe(1);
   });
 
+  it("warns of a person whose folder has no photos", async () => {
+    scratch.write("some/A/1.jpg", await (await portrait(0)).jpeg().toBuffer());
+    scratch.write("some/Raw only/1.nef", "II*\0");
+    const { stderr, status } = await run("enroll", "some", "--gallery", "some.db");
+    expect({ stderr, status }).toEqual({ stderr: expect.stringMatching(/^warning: some.Raw only .*\n$/), status: 0 });
+  });
+
   it("adds nothing for a photo that is already there", async () => {
     const { stdout, status } = await run("enroll", "--name", "人物 B", "people/人物 B", "--gallery", "people.db");
     expect(stdout).toBe("Name    Added  Already there  Refused\n人物 B  0      1              0\nAdded 0 faces.\n");
@@ -40,18 +48,32 @@ describe("enroll", () => {
 
 describe("identify", () => {
   it("gives a line for each input, in order, and annotates each photo", async () => {
-    const args = ["album", "absent.jpg", "--gallery", "people.db", "--annotate", "out", "--json"];
+    const args = ["album", "absent.jpg", "notes", "--gallery", "people.db", "--annotate", "out", "--json"];
     const { lines, status } = await run("identify", ...args);
     expect(lines()).toMatchObject([
       { file: "album/2020/photo.jpg" },
       { file: "album/2021/photo.jpg", faces: [] },
       { file: "album/cut.jpg", error: { code: "IMAGE_DAMAGED" } },
       { file: "absent.jpg", error: { code: "FILE_NOT_FOUND" } },
+      { file: "notes", error: { code: "FILE_NOT_FOUND" } },
     ]);
     const faces = lines()[0].faces.sort((a, b) => a.box.x - b.box.x);
     const each = { roll: expect.any(Number), distance: expect.any(Number) };
     expect(faces).toMatchObject(["Person A", "人物 B", null].map((name) => ({ name, ...each })));
     expect(readdirSync(scratch.path("out")).sort()).toEqual(["photo-2.annotated.jpg", "photo.annotated.jpg"]);
+    expect(status).toBe(1);
+  });
+
+  it("still gives the names when the copy cannot be written", async () => {
+    scratch.write("blocked/other-a.annotated.jpg/a folder in the way", "");
+    const { lines, status } = await run(
+      "identify",
+      "other-a.webp",
+      "--gallery=people.db",
+      "--annotate=blocked",
+      "--json",
+    );
+    expect(lines()).toMatchObject([{ faces: [{ name: "Person A" }], error: { code: "FILE_UNWRITABLE" } }]);
     expect(status).toBe(1);
   });
 
@@ -103,6 +125,7 @@ it.each([
   ["identify album", "--gallery"],
   ["embed album --workers many", "whole number"],
   ["embed album --backend abacus", "abacus"],
+  ["gallery calibrate people --reset --gallery people.db", "not both"],
   ["enroll other-a.webp --gallery new.db", "--name"],
   ["enroll album/2020 --gallery new.db", "--name"],
 ])("`rrnn %s` is a wrong call", async (call, cause) => {

@@ -7,7 +7,7 @@ import { openGallery, openRecognizer } from "../frame/open";
 import { type GalleryFlags, type RecognizerFlags, withGalleryOption, withRecognizerOptions } from "../frame/options";
 import type { Run } from "../frame/run";
 import { columnWidth, countOf, printable } from "../frame/text";
-import { attempt } from "./photo-inputs";
+import { attempt, filesOf, listInputs, noPhotosIn } from "./photo-inputs";
 import { withVideoOptions } from "./video";
 import { enrollVideo } from "./video-inputs";
 
@@ -18,18 +18,20 @@ interface EnrollFlags extends RecognizerFlags, GalleryFlags {
 const NAME_HINT = "Give one folder with a subfolder for each person, or --name NAME and that person's photos.";
 
 async function findPeople(run: Run, paths: string[], name: string | undefined): Promise<PeopleList> {
-  const { listPeople, listPhotos } = await import("@rrnn/node");
+  const { listPeople } = await import("@rrnn/node");
   if (name !== undefined) {
     const { normalizeName } = await import("@rrnn/filter-match");
     const normalized = normalizeName(name);
-    const { photos, videos, failures } = await listPhotos(paths, { signal: run.signal });
-    return { people: photos.length + videos.length > 0 ? [{ name: normalized, photos, videos }] : [], failures };
+    const entries = await listInputs(run, paths, { videos: true });
+    const person = { name: normalized, photos: filesOf(entries, "photo"), videos: filesOf(entries, "video") };
+    const failures = entries.flatMap(({ file, error }) => (error ? [{ file, error }] : []));
+    return { people: failures.length < entries.length ? [person] : [], failures, empty: [] };
   }
   if (paths.length > 1) throw new RrnnError("INVALID_ARGUMENT", NAME_HINT);
   const list = await listPeople(paths[0], { signal: run.signal }).catch((error: RrnnError) => {
     if (error.code === "INVALID_ARGUMENT") throw new RrnnError(error.code, `${paths[0]} is a file. ${NAME_HINT}`);
     if (error.code === "ABORTED") throw error;
-    return { people: [], failures: [{ file: paths[0], error }] };
+    return { people: [], failures: [{ file: paths[0], error }], empty: [] };
   });
   if (list.people.length === 0 && list.failures.some(({ error }) => error.code === "INVALID_ARGUMENT")) {
     throw new RrnnError("INVALID_ARGUMENT", `The photos in ${paths[0]} are not in subfolders. ${NAME_HINT}`);
@@ -46,12 +48,13 @@ function reportPhotos(run: Run, { name, photos }: Enrolment): void {
 }
 
 async function enroll(run: Run, paths: string[], flags: EnrollFlags): Promise<void> {
-  const { people, failures } = await findPeople(run, paths, flags.name);
+  const { people, failures, empty } = await findPeople(run, paths, flags.name);
   for (const { file, error } of failures) run.fail(file, error);
   if (people.length === 0) {
-    if (run.failed) return;
-    throw new RrnnError("FILE_NOT_FOUND", `There are no photos in ${paths.join(", ")}.`);
+    if (!run.failed) run.fail(paths[0], noPhotosIn(paths[0]));
+    return;
   }
+  for (const folder of empty) run.note(printable(`warning: ${folder} has no photos, so nobody is enrolled from it.`));
   // In this order, so that a wrong model or backend leaves no empty gallery behind.
   const recognizer = await openRecognizer(run, flags);
   const gallery = await openGallery(run, flags, { create: true });

@@ -1,3 +1,4 @@
+import { RrnnError } from "@rrnn/core/errors";
 import type { Command } from "commander";
 import { action } from "../frame/action";
 import { openGallery, openRecognizer } from "../frame/open";
@@ -81,6 +82,8 @@ async function calibrate(
   folder: string | undefined,
   flags: GalleryFlags & RecognizerFlags & { reset?: boolean },
 ): Promise<void> {
+  if (flags.reset && folder !== undefined)
+    throw new RrnnError("INVALID_ARGUMENT", "Give a folder or --reset, not both.");
   const { listPeople } = await import("@rrnn/node");
   const gallery = await openGallery(run, flags);
   const recognizer = await openRecognizer(run, flags);

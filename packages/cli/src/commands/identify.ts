@@ -13,7 +13,7 @@ import {
 } from "../frame/options";
 import type { Run } from "../frame/run";
 import { columnWidth } from "../frame/text";
-import { filesOf, forEachInput, listInputs, startFaceTable } from "./photo-inputs";
+import { attempt, filesOf, forEachInput, listInputs, startFaceTable } from "./photo-inputs";
 import { withVideoOptions } from "./video";
 import { identifyVideo, openKnown } from "./video-inputs";
 
@@ -46,10 +46,14 @@ async function identify(run: Run, paths: string[], flags: IdentifyFlags): Promis
   const options = { signal: run.signal, falseMatchRate: flags.falseMatchRate };
   await forEachInput(run, entries, recognizer.identifyMany(gallery, photos, options), {
     async photo(file, faces, index) {
-      const annotated = targets?.[index];
-      if (annotated) await annotatePhoto(file, faces, annotated);
-      run.record({ file, faces, annotated });
       printFaces(file, faces);
+      const annotated = targets?.[index];
+      const finish = async (): Promise<void> => {
+        if (annotated) await annotatePhoto(file, faces, annotated);
+        run.record({ file, faces, annotated });
+      };
+      // The names are still good when the copy cannot be written.
+      await attempt(run, file, finish, { faces });
     },
     video: (file, index) => identifyVideo({ run, recognizer, flags }, known, file, targets?.[index]),
   });

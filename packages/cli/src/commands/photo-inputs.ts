@@ -1,6 +1,6 @@
 // What the commands that take photos and folders share.
 
-import { type ErrorInfo, isRrnnError, RrnnError, throwIfAborted, toErrorInfo } from "@rrnn/core/errors";
+import { type ErrorInfo, isRrnnError, throwIfAborted, toErrorInfo } from "@rrnn/core/errors";
 import type { MediaEntry } from "@rrnn/node";
 import type { Run } from "../frame/run";
 import { type Cell, columnWidth } from "../frame/text";
@@ -12,11 +12,20 @@ interface Placed {
 
 type PhotoResult<Face> = { faces: Face[]; error?: undefined } | { faces?: undefined; error: ErrorInfo };
 
+export const noPhotosIn = (folder: string): ErrorInfo => ({
+  code: "FILE_NOT_FOUND",
+  message: `There are no photos in ${folder}.`,
+});
+
+/** A folder with nothing to work on is an input that failed, so that no input goes unanswered. */
 export async function listInputs(run: Run, paths: string[], { videos }: { videos: boolean }): Promise<MediaEntry[]> {
   const { listMedia } = await import("@rrnn/node");
-  const entries = await listMedia(paths, { videos, signal: run.signal });
-  if (entries.length === 0) throw new RrnnError("FILE_NOT_FOUND", `There are no photos in ${paths.join(", ")}.`);
-  return entries;
+  const found: MediaEntry[][] = [];
+  for (const path of paths) {
+    const entries = await listMedia(path, { videos, signal: run.signal });
+    found.push(entries.length > 0 ? entries : [{ file: path, kind: "failure", error: noPhotosIn(path) }]);
+  }
+  return found.flat();
 }
 
 export function filesOf(entries: readonly MediaEntry[], kind: MediaEntry["kind"]): string[] {

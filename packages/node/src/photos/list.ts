@@ -1,5 +1,5 @@
 import { stat } from "node:fs/promises";
-import { relative, sep } from "node:path";
+import { join, relative, sep } from "node:path";
 import { checkOptionNames, type ErrorInfo, RrnnError, throwIfAborted } from "@rrnn/core/errors";
 import { readError } from "./files";
 import { failure, kindOf, type MediaEntry, walk } from "./walk";
@@ -33,6 +33,8 @@ export interface PersonFiles {
 export interface PeopleList {
   people: PersonFiles[];
   failures: FileFailure[];
+  /** The subfolders with nothing to list, such as one that holds only camera raw files. */
+  empty: string[];
 }
 
 async function expand(path: string, { videos = true, signal }: ListOptions): Promise<MediaEntry[]> {
@@ -74,7 +76,9 @@ export async function listPhotos(paths: string | readonly string[], options: Lis
 export async function listPeople(folder: string, options: ListOptions = {}): Promise<PeopleList> {
   checkOptionNames("listPeople", options, ["videos", "signal"]);
   const { videos = true, signal } = options;
-  const entries = await walk(folder, { videos, signal }).catch(async (cause) => {
+  const unused = new Set<string>();
+  const onFolder = (path: string): void => void unused.add(relative(folder, path).split(sep)[0]);
+  const entries = await walk(folder, { videos, signal, onFolder }).catch(async (cause) => {
     throwIfAborted(signal);
     if (!(await stat(folder).catch(() => undefined))?.isFile()) throw readError(folder, cause);
     throw new RrnnError("INVALID_ARGUMENT", `${folder} is a file, not a folder with a subfolder for each person.`);
@@ -83,6 +87,7 @@ export async function listPeople(folder: string, options: ListOptions = {}): Pro
   const failures: FileFailure[] = [];
   for (const { file, kind, error } of entries) {
     const [subfolder, ...below] = relative(folder, file).split(sep);
+    unused.delete(subfolder);
     if (error) {
       failures.push({ file, error });
     } else if (below.length === 0) {
@@ -96,5 +101,6 @@ export async function listPeople(folder: string, options: ListOptions = {}): Pro
       person[`${kind}s`].push(file);
     }
   }
-  return { people: [...people.values()], failures };
+  const empty = [...unused].filter((name) => name !== "").map((name) => join(folder, name));
+  return { people: [...people.values()], failures, empty };
 }

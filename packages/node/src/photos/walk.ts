@@ -59,6 +59,7 @@ class Walk {
   async enter(folder: string, realFolder: string): Promise<void> {
     if (this.entered.has(realFolder)) return;
     this.entered.add(realFolder);
+    this.options.onFolder?.(folder);
     const entries = await readdir(folder, { withFileTypes: true });
     // By code unit, which is the same in every locale.
     for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
@@ -103,6 +104,7 @@ class Walk {
 export interface WalkOptions {
   videos: boolean;
   signal?: AbortSignal;
+  onFolder?(folder: string): void;
 }
 
 export async function walk(root: string, options: WalkOptions): Promise<MediaEntry[]> {
