@@ -27,7 +27,8 @@ export function requireCalibration(model: EmbeddingModel, given?: Calibration): 
   throw new RrnnError(
     "NOT_CALIBRATED",
     `How far apart different people lie is not known for the model "${spaceOf(model)}". Calibrate it on photos of ` +
-      "10 or more people, with `rrnn gallery calibrate`, `gallery.calibrate` or `recognizer.calibrate`.",
+      "10 or more people, with `rrnn gallery calibrate`, `gallery.calibrate` or `recognizer.calibrate`. `rrnn verify` " +
+      "and `rrnn cluster` read no gallery: give them, as --head, a model from `rrnn train embedding`.",
   );
 }
 
