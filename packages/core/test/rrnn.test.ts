@@ -137,6 +137,14 @@ describe("training", () => {
     await refused(good, { steps: 2 }).toMatchObject(failure("INVALID_ARGUMENT", "need 3 steps"));
     await refused(good, { hiden: 4 }).toMatchObject(failure("INVALID_ARGUMENT", '"hiden"'));
     await refused(good, { hidden: 1e6 }).toMatchObject({ code: "LIMIT_EXCEEDED" });
+    await refused(good.map(({ person, ...rest }) => ({ ...rest, name: person }))).toMatchObject(
+      failure("INVALID_ARGUMENT", '"person"'),
+    );
+    for (const train of [trainRrnn, trainPoseRrnn, trainVideoRrnn]) {
+      for (const data of [undefined, {}, [{ person: "a" }]]) {
+        await expect(train(backend, data as never)).rejects.toMatchObject({ name: "RrnnError" });
+      }
+    }
     const unlabelled = trainRrnn(backend, [{ inputs: [[1]], targets: [[1]] }], { beta: 1 });
     await expect(unlabelled).rejects.toMatchObject(failure("INVALID_ARGUMENT", "label"));
   });

@@ -34,7 +34,7 @@ const LARGE_BATCH = 64;
 
 /** Takes a model, or the bytes of its file. */
 export function loadRrnn(backend: Backend, source: RrnnModel | Uint8Array): Rrnn {
-  const model = typeof source === "object" && "weights" in source ? source : decodeRrnn(source);
+  const model = typeof source === "object" && source !== null && "weights" in source ? source : decodeRrnn(source);
   checkModel(model);
   const { settings } = model;
   const { inputs, hidden, steps, classes } = settings;

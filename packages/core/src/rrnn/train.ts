@@ -62,6 +62,8 @@ function describe({ training, validation }: Split<Sequence>, options: RrnnOption
     const refuse = (what: string): never => {
       throw new RrnnError("INVALID_ARGUMENT", `Sequence ${index} ${what}.`);
     };
+    if (!Array.isArray(inputs) || !Array.isArray(targets))
+      refuse('needs "inputs" and "targets", each a list of vectors');
     if (targets.length === 0 || (inputs.length !== 1 && inputs.length !== targets.length)) {
       refuse(`has ${inputs.length} inputs and ${targets.length} targets; give one input, or one for each target`);
     }
@@ -117,7 +119,20 @@ export async function trainRrnn(
 ): Promise<TrainedRrnn> {
   checkOptionNames("trainRrnn", options, OPTION_NAMES);
   const data = Array.isArray(sequences) ? { training: sequences, validation: [] } : sequences;
+  if (!Array.isArray(data?.training) || !Array.isArray(data.validation)) {
+    throw new RrnnError(
+      "INVALID_ARGUMENT",
+      "trainRrnn takes an array of sequences, or { training, validation } arrays.",
+    );
+  }
   return fit(backend, data, describe(data, options), options);
+}
+
+/** Samples with no `person` would all count as one person, and train a model that tells nobody apart. */
+function checkPeople(samples: readonly { person: string }[], what: string): void {
+  if (!Array.isArray(samples)) throw new RrnnError("INVALID_ARGUMENT", `${what}s must be given as an array.`);
+  const nameless = samples.findIndex((sample) => typeof sample?.person !== "string");
+  if (nameless >= 0) throw new RrnnError("INVALID_ARGUMENT", `${what} ${nameless} needs a string as its "person".`);
 }
 
 /** Features are judged on unseen people. A classifier must know everyone, so it is judged on unseen `source`s. */
@@ -138,6 +153,7 @@ export async function trainPoseRrnn(
   options: SampleOptions = {},
 ): Promise<TrainedRrnn> {
   checkOptionNames("trainPoseRrnn", options, SAMPLE_OPTION_NAMES);
+  checkPeople(samples, "Sample");
   const { steps: wanted, validation: _validation, alpha = PAPER_PRESETS.pose.alpha, ...rest } = options;
   for (const [index, { vector }] of samples.entries())
     checkVector(vector, samples[0].vector?.length, `Sample ${index}`);
@@ -169,11 +185,12 @@ export async function trainVideoRrnn(
   options: SampleOptions = {},
 ): Promise<TrainedRrnn> {
   checkOptionNames("trainVideoRrnn", options, SAMPLE_OPTION_NAMES);
+  checkPeople(videos, "Video");
   const paper = PAPER_PRESETS.video;
   const { steps = paper.steps, validation: _validation, beta = paper.beta, ...rest } = options;
   checkSteps(steps);
   videos.forEach(({ frames }, video) => {
-    if (frames.length === 0) throw new RrnnError("INVALID_ARGUMENT", `Video ${video} has no frames.`);
+    if (!frames?.length) throw new RrnnError("INVALID_ARGUMENT", `Video ${video} has no frames.`);
     for (const [index, frame] of frames.entries()) {
       checkVector(frame, videos[0].frames[0]?.length, `Frame ${index} of video ${video}`);
     }
