@@ -3,6 +3,7 @@
 import { type Backend, checkEmbedder, loadRrnn, type RrnnModel, rrnnId } from "@rrnn/core";
 import { type Calibration, type EmbeddingModel, type Head, unitLength } from "@rrnn/core/contracts";
 import { RrnnError } from "@rrnn/core/errors";
+import { atLengthOf, checkHeadBelow } from "./stacking";
 
 /** Kept in the model's `extras.settings.head`. A model without it takes base vectors as they are. */
 interface HeadSettings {
@@ -23,10 +24,7 @@ export async function redirect(
   change: (directions: Float32Array[]) => Float32Array[] | Promise<Float32Array[]>,
 ): Promise<Float32Array[]> {
   const changed = await change(vectors.map(unitLength));
-  return changed.map((direction, index) => {
-    const length = Math.sqrt(vectors[index].reduce((sum, value) => sum + value * value, 0));
-    return unitLength(direction).map((value) => value * length);
-  });
+  return changed.map((direction, index) => atLengthOf(vectors[index], direction));
 }
 
 /** Marks a model that was trained on `base`'s embeddings at length one, so that it can be loaded as its head. */
@@ -42,10 +40,7 @@ export function rrnnHead(model: RrnnModel, backend: Backend, base: EmbeddingMode
   checkEmbedder(model, base.id);
   const settings = model.extras?.settings?.head as HeadSettings | undefined;
   const under = settings ? base.head : undefined;
-  if (settings && settings.over !== (under?.id ?? null)) {
-    const heads = `on top of the head "${settings.over}", but the embedder now has "${under?.id ?? null}"`;
-    throw new RrnnError("MODEL_MISMATCH", `It was trained ${heads}. Train it again; galleries stay as they are.`);
-  }
+  if (settings) checkHeadBelow(settings.over, base);
   const { inputs, hidden } = model.settings;
   const given = (under ?? base).dimensions;
   if (inputs !== given) {

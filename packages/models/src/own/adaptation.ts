@@ -9,8 +9,8 @@ import {
   modelChecksum,
   type Weights,
 } from "@rrnn/core";
-import { type Calibration, type EmbeddingModel, type FaceFeatures, type Head, unitLength } from "@rrnn/core/contracts";
-import { RrnnError } from "@rrnn/core/errors";
+import type { Calibration, EmbeddingModel, FaceFeatures, Head } from "@rrnn/core/contracts";
+import { atLengthOf, checkHeadBelow } from "../heads/stacking";
 
 export const ADAPTATION_KIND = "embedding";
 const FORMAT = { kind: ADAPTATION_KIND, version: 1 };
@@ -33,9 +33,7 @@ function project(vector: Float32Array, kernel: Float32Array, bias: Float32Array)
     const value = vector[input];
     for (let output = 0; output < z.length; output++) z[output] += value * kernel[at++];
   }
-  // The default head says in a vector's length how common the face looks, which keeps strangers apart.
-  const length = Math.hypot(...vector);
-  return unitLength(z).map((value) => value * length);
+  return atLengthOf(vector, z);
 }
 
 /** The embedder's own output and then `fc1`, at the length that it had. Without `fc1`, the former as it is. */
@@ -63,9 +61,6 @@ export function loadAdaptation(file: ModelFile, base: EmbeddingModel): { head: H
   checkKind(file, FORMAT);
   checkEmbedder(file, base.id);
   const { over, calibration } = file.settings as Settings;
-  if (over !== (base.head?.id ?? null)) {
-    const heads = `on top of the head "${over}", but the embedder now has "${base.head?.id ?? null}"`;
-    throw new RrnnError("MODEL_MISMATCH", `It was trained ${heads}. Train it again; galleries stay as they are.`);
-  }
+  checkHeadBelow(over, base);
   return { head: adaptedHead(base, Object.keys(file.tensors).length > 0 ? file.tensors : undefined), calibration };
 }
