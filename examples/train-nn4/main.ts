@@ -41,7 +41,7 @@ const set = await readPhotoSet(positionals[0], (folder) => listPeople(folder, { 
 const photos = withoutPeople(set.photos, lfw.photos).filter(({ view }) => view !== "profile");
 // The settings below were chosen on the first two folds.
 const folds = lfw.protocol.folds.slice(2);
-await prepareModelPath(flags.out);
+await prepareModelPath(flags.out, "nn4");
 
 console.log(`Aligning ${photos.length} photos and training on the ${backend.name} backend`);
 const finder = await createEngine({ backend });

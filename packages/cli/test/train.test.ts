@@ -38,6 +38,9 @@ test("train nn4 gets past a damaged photo, and writes an embedder that exports t
   const { embedding } = embedded.lines()[0].faces[0];
   expect(embedding).toHaveLength(128);
 
+  const slip = await run("train", "embedding", "people", "--embedder", "nn4.model", "--out", "nn4.model");
+  expect(slip.stderr).toContain("left alone");
+
   await rrnn(["export", "nn4.model", "--out", "nn4.onnx"], root);
   const exported = await run("embed", "people/1/a.jpg", "--embedder", "nn4.onnx.json", "--json");
   expect(exported.lines()[0].faces[0].embedding).toEqual(embedding.map((value) => expect.closeTo(value, 4)));

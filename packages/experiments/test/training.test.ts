@@ -101,12 +101,16 @@ test("trainNn4OnPhotos streams crops from a file that it leaves no trace of, and
   expect(result.model.calibration.impostors.length).toBeGreaterThan(1);
 });
 
-test("a model replaces an earlier model, and nothing else", async () => {
+test("a model replaces an earlier model of its kind, and nothing else", async () => {
   const file = scratch.path("new", "model");
   await prepareModelPath(file);
   await writeModelFile(file, encodeAdaptation({ calibration: { impostors: [] } }, { id: "a", dimensions: 1 }));
-  await prepareModelPath(file);
+  await prepareModelPath(file, "embedding");
+  await expect(prepareModelPath(file, "nn4")).rejects.toThrow('of kind "embedding", not "nn4"');
   const gallery = scratch.write("people.db", "precious");
   await expect(prepareModelPath(gallery)).rejects.toMatchObject({ code: "FILE_UNWRITABLE" });
   expect(readFileSync(gallery, "utf8")).toBe("precious");
+  await expect(writeModelFile(`${gallery}/model`, new Uint8Array(1))).rejects.toMatchObject({
+    code: "FILE_UNWRITABLE",
+  });
 });

@@ -48,7 +48,7 @@ interface Nn4Flags extends TrainFlags {
 
 const CHECKPOINT_STEPS = 500;
 const share = numberWhere((value) => value >= 0 && value < 1, "a number from 0 to below 1");
-const weight = numberWhere((value) => value >= 0, "a number, 0 or more");
+export const weight = numberWhere((value) => value >= 0, "a number, 0 or more");
 
 /** In a user's own folders, a photo with no clear subject is left out, so that nobody is learned under a wrong name. */
 export async function readPhotos(
@@ -82,7 +82,7 @@ async function trainEmbedding(run: Run, folder: string, flags: EmbeddingFlags): 
   const [experiments, { encodeAdaptation }] = await Promise.all([import("@rrnn/experiments"), import("@rrnn/models")]);
   const { out, epochs, learningRate, klWeight, heldOut, seed, dimensions } = flags;
   const { photos, select } = await readPhotos(run, folder);
-  await experiments.prepareModelPath(out);
+  await experiments.prepareModelPath(out, "embedding");
   const engine = await openEngine(run, flags);
   const options = { epochs, learningRate, klWeight, heldOut, seed, dimensions, select, ...taskOptions(run, flags) };
   const result = await experiments.trainEmbedding(engine, await openBackend(flags), photos, options);
@@ -115,7 +115,7 @@ async function trainNn4(run: Run, folder: string, flags: Nn4Flags): Promise<void
   const resume = flags.resume ? await loadModelFile(checkpoint, (bytes) => bytes) : undefined;
   const start = flags.start === undefined ? undefined : await experiments.readStartingNn4(flags.start);
   const { photos, select } = await readPhotos(run, folder);
-  await experiments.prepareModelPath(out);
+  await experiments.prepareModelPath(out, "nn4");
 
   const addRow = run.startTable(["epoch", "loss", "accuracy", "validation loss"], []);
   const onEpoch = ({ epoch, loss, metrics, validation }: EpochRecord): void =>

@@ -1,13 +1,12 @@
 import { basename } from "node:path";
 import { exportOnnx } from "@rrnn/backend-onnx";
-import { RrnnError } from "@rrnn/core/errors";
 import { decodeNn4, INPUT_SIZE, nn4Computation } from "@rrnn/nn4";
 import { type EmbedderSpec, loadModelFile } from "@rrnn/node";
-import { writeModelFile } from "./model-output";
+import { checkOnnxName, writeModelFile } from "./model-output";
 
 /** Writes a trained NN4 as an ONNX file, and beside it the description that loads it as an embedder. */
 export async function exportNn4File(file: string, out: string, batchSize = 1): Promise<{ description: string }> {
-  if (!/\.onnx$/i.test(out)) throw new RrnnError("INVALID_ARGUMENT", `The name "${out}" must end in .onnx.`);
+  checkOnnxName(out);
   const { weights, template } = await loadModelFile(file, decodeNn4);
   const spec: EmbedderSpec = {
     file: basename(out),
