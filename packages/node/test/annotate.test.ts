@@ -74,6 +74,14 @@ describe("annotatePhoto", () => {
     await expect(annotatePhoto(strip(longest + 1), [], file)).rejects.toMatchObject(refusal);
   });
 
+  it("refuses what is not a list of faces", async () => {
+    for (const faces of [undefined, Promise.resolve([]), [box]]) {
+      await expect(annotatePhoto(png, faces, scratch.path("no.jpg"))).rejects.toMatchObject({
+        code: "INVALID_ARGUMENT",
+      });
+    }
+  });
+
   it("says when it cannot write", async () => {
     const target = `${scratch.write("file", "")}/out.jpg`;
     await expect(annotatePhoto(png, [], target)).rejects.toMatchObject({ code: "FILE_UNWRITABLE" });

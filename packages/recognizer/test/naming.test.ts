@@ -64,6 +64,13 @@ test("many people are enrolled with the engine kept busy, and one bad name stops
   expect(engine.load.most).toBeGreaterThan(1);
 });
 
+test("people that are not { name, photos } are refused as a whole", async () => {
+  const recognizer = createRecognizer(fakeEngine());
+  for (const list of [[null], ["Ada"], [{ name: "Ada", files: ["a2"] }], new Map([["Ada", ["a2"]]])]) {
+    await expect(recognizer.enrollMany(createGallery(), list)).rejects.toMatchObject({ code: "INVALID_ARGUMENT" });
+  }
+});
+
 test("identifying gives names and strangers, in order, past a bad photo", async () => {
   const [recognizer, gallery] = [createRecognizer(fakeEngine()), createGallery()];
   expect(await recognizer.identify(gallery, "a9")).toMatchObject([{ name: null, distance: null }]);

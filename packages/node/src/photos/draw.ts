@@ -2,6 +2,7 @@
 
 import { createRequire } from "node:module";
 import type { Box, Image } from "@rrnn/align-rotate";
+import { RrnnError } from "@rrnn/core/errors";
 import { loadSharp } from "./sharp-decoder";
 
 export interface LabelledBox {
@@ -82,6 +83,9 @@ function drawLabel(image: Image, box: Box, ink: Image, size: number, colour: Col
 
 /** Draws on `image` itself. `scale` takes the boxes to its pixels. */
 export async function drawFaces(image: Image, faces: readonly LabelledBox[], scale = 1): Promise<void> {
+  if (!Array.isArray(faces) || !faces.every((face) => face?.box)) {
+    throw new RrnnError("INVALID_ARGUMENT", "Expected an array of faces to draw, each as { box, name? }.");
+  }
   const side = Math.max(image.width, image.height);
   const marks = faces.map(({ box, name }) => {
     const [x, y, width, height] = [box.x, box.y, box.width, box.height].map((value) => Math.round(value * scale));

@@ -40,13 +40,19 @@ const STORE_EVERY = 128;
 /** A photo of a person, or the mark that their photos are over. */
 type Step<Input> = { name: string; last: false; input: Input } | { name: string; last: true };
 
+const notPeople = (): RrnnError =>
+  new RrnnError("INVALID_ARGUMENT", "Expected a list of people, each as { name, photos }.");
+
 /** Finds the subject of everyone's photos, in order, keeping the engine busy across people. */
 export function describePeople<Input>(
   engine: Engine<Input>,
   people: Iterable<PersonPhotos<Input>>,
   { signal, onProgress }: TaskOptions,
 ): AsyncGenerator<Outcome<Step<Input>, DescribedFace | undefined>> {
-  const listed = Array.from(people, ({ name, photos }) => ({ name, photos: listOf(photos) }));
+  const listed = Array.from(people, (person) => {
+    if (person?.photos === undefined) throw notPeople();
+    return { name: person.name, photos: listOf(person.photos) };
+  });
   const total = listed.reduce((sum, { photos }) => sum + (Array.isArray(photos) ? photos.length : Number.NaN), 0);
   let done = 0;
   async function* steps(): AsyncGenerator<Step<Input>> {
@@ -71,7 +77,7 @@ export function describePeople<Input>(
 
 export function checkPeople(people: unknown): void {
   if (typeof people === "object" && people !== null && Symbol.iterator in people) return;
-  throw new RrnnError("INVALID_ARGUMENT", "Expected a list of people, each as { name, photos }.");
+  throw notPeople();
 }
 
 export async function enrollMany<Input>(
