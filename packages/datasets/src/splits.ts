@@ -23,10 +23,18 @@ export function samplesOf<T extends Sample>(folds: readonly PairFold<T>[]): T[] 
   return [...new Map(samples.map((sample) => [sample.file, sample])).values()];
 }
 
+/** People whom CFP spells otherwise than LFW does. */
+const MISSPELT = new Map([
+  ["dianefeinstein", "diannefeinstein"],
+  ["davidcruso", "davidcaruso"],
+  ["catherinezeta", "catherinezetajones"],
+]);
+
 /** Sets spell one name differently: "Conan_OBrien" in one is "Conan O'Brien" in another. */
 function plainName(name: string): string {
   const letters = name.normalize("NFKD").toLowerCase();
-  return letters.replace(/[\u0300-\u036f]|[^\p{L}\p{N}\p{M}]/gu, "") || name;
+  const plain = letters.replace(/[\u0300-\u036f]|[^\p{L}\p{N}\p{M}]/gu, "") || name;
+  return MISSPELT.get(plain) ?? plain;
 }
 
 /** Drops everyone who is also in `others`, so that a model trained on one set can be tested on another. */
