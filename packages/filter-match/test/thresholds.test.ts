@@ -107,3 +107,15 @@ test.each([30, 2000])("a gallery of %i look-alikes tightens its own threshold", 
   expect(matches.every(({ name, confidence }) => (name !== null) === confidence >= 0.99)).toBe(true);
   expect((await gallery.identify(model, [world.photo(people[3], 0.3)]))[0].name).toBe("p3");
 });
+
+test("a face that is enrolled under two names gets neither, until one is removed", async () => {
+  const [{ embedding: vector }] = labelled(world.people(1));
+  const gallery = createGallery();
+  await gallery.add(model, [
+    { name: "A", vector },
+    { name: "B", vector },
+  ]);
+  expect((await gallery.identify(model, [vector]))[0].name).toBeNull();
+  await gallery.remove("A");
+  expect((await gallery.identify(model, [vector]))[0].name).toBe("B");
+});

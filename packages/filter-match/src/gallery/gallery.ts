@@ -79,11 +79,10 @@ export class Gallery {
       checkFalseMatchRate(falseMatchRate);
       const state = await this.#stateFor(model);
       const calibration = requireCalibration(model, options.calibration ?? (await this.#savedCalibration(model)));
-      const found = await this.#search(model, state, embeddings, { signal, onProgress });
-      const nearest = found.map((candidates) => candidates[0]);
+      const found = await this.#search(model, state, embeddings, { k: 2, signal, onProgress });
       const tightening = await this.#spaceFor(model).tighten(model, state, calibration);
       const { people, faces } = state;
-      return decide(nearest, { calibration, falseMatchRate, people, faces, tightening, together });
+      return decide(found, { calibration, falseMatchRate, people, faces, tightening, together });
     });
   }
 
