@@ -112,8 +112,8 @@ it("tests 30% of each person's photos, and trains on a person's only one", () =>
 it("drops people however their names are spelled", () => {
   const named = (...names) => names.map((person) => ({ person }));
   const kept = sets.withoutPeople(
-    named("Conan O'Brien", "Beyoncé", "李娜", "李安"),
-    named("conan_obrien", "Beyonce", "李娜"),
+    named("Conan O'Brien", "Beyoncé", "David Cruso", "李娜", "李安"),
+    named("conan_obrien", "Beyonce", "David_Caruso", "李娜"),
   );
   expect(kept).toEqual(named("李安"));
 });

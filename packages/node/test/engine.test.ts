@@ -46,6 +46,9 @@ test("closing lets running calls finish, and refuses later ones", async () => {
 
 test.each([
   [{ worker: 1 }, /no option "worker"/],
+  [{ detector: "yunet.onnx" }, /"detector" is \{ file/],
+  [{ head: 5 }, /"head" is the path/],
+  [0.6, /takes an object of options/],
   [{ workers: -1 }, /whole number/],
   [{ search: "all" }, /auto, upright, paper/],
   [{ backend: "tpu" }, /no backend "tpu"/],

@@ -20,9 +20,22 @@ export interface EngineOptions {
   workers?: number;
 }
 
+const FORMS = {
+  backend: "a name or a Backend",
+  detector: '{ file: "model.onnx" } or a Detector',
+  embedder: '{ file: "model.onnx", preset: "arcface" } or an Embedder',
+  head: "the path of a model file, or a Head",
+};
+
 export function checkEngineOptions(caller: string, options: EngineOptions): void {
   checkOptionNames(caller, options, ["backend", "detector", "embedder", "head", "search", "workers"]);
   checkSearchMode(options.search);
+  for (const [name, forms] of Object.entries(FORMS)) {
+    const value = options[name as keyof typeof FORMS];
+    if (value === undefined || (value !== null && typeof value === "object")) continue;
+    if (typeof value === "string" && (name === "backend" || name === "head")) continue;
+    throw new RrnnError("INVALID_ARGUMENT", `"${name}" is ${forms}, not ${String(value)}.`);
+  }
   const { workers = 0 } = options;
   if (!Number.isInteger(workers) || workers < 0) {
     throw new RrnnError("INVALID_ARGUMENT", `"workers" is a whole number, not ${workers}.`);
