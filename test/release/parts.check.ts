@@ -5,7 +5,7 @@ import { createProject, install, run, tarballs } from "./support";
 
 // Leaving out peers shows that the last three do not need tfjs either.
 it.each([
-  ["core", "@tensorflow/tfjs-backend-cpu@4", { lossFell: true, features: 3 }],
+  ["core", "@tensorflow/tfjs-backend-cpu@4", { lossFell: true, features: 8 }],
   ["filter-match", "--omit=peer", ["person 7", "person 7"]],
   ["align-rotate", "--omit=peer", { size: 32, eye: 255, corner: 0 }],
   ["datasets", "--omit=peer", [0.5, 1]],
