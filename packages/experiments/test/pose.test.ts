@@ -1,14 +1,16 @@
 // The pose recipes, on an engine whose faces are made up, so that what can be learned is known.
 
+import { execFileSync } from "node:child_process";
 import { basename } from "node:path";
 import { encodeRrnn, trainPoseRrnn, trainVideoRrnn } from "@rrnn/core";
 import { createRandom, unitLength } from "@rrnn/core/contracts";
 import { RrnnError } from "@rrnn/core/errors";
-import { evaluateMultiPie, poseReport, renderReport, trainPoseHead } from "@rrnn/experiments";
+import { evaluateMultiPie, poseReport, renderReport, trainPoseHead, trainPoseHeadOnVideos } from "@rrnn/experiments";
 import { calibrate, createGallery, thresholdFor } from "@rrnn/filter-match";
 import { loadHeadFile } from "@rrnn/models";
 import { createBackend } from "@rrnn/node";
 import { describe, expect, test } from "vitest";
+import { hasProgram } from "../../../test/support/data";
 import { scratchFolder } from "../../../test/support/files";
 
 const scratch = scratchFolder();
@@ -80,6 +82,35 @@ describe("a pose head", () => {
     };
     expect(await scaleAfter({})).toBeGreaterThan(0.9);
     expect(await scaleAfter({ ...training, hidden: 12 })).toBeLessThan(0.8);
+  });
+
+  test("learns from a few frames of each video of YouTube Faces", async () => {
+    for (const { person, file } of photosOf(range(1, 14))) scratch.write(`ytf/P${person}/1/${file}`, "");
+    scratch.write("ytf/splits.txt", "1, 1, P1/1, P2/1, 0\n");
+    const { trainedOn, heldOut } = await trainPoseHeadOnVideos(engine, backend, scratch.path("ytf"), { cache: false });
+    expect([trainedOn.people, trainedOn.faces, heldOut.people]).toEqual([4, 16, 10]);
+  });
+
+  test.skipIf(!hasProgram("ffmpeg"))("learns from the tracked frames of YouTube Celebrities", async () => {
+    const source = ["-v", "error", "-f", "lavfi", "-i", "color=gray:32x32:d=1:r=10"];
+    const clip = execFileSync("ffmpeg", [...source, "-c:v", "mjpeg", "-f", "matroska", "-"]);
+    for (const person of range(10, 12)) scratch.write(`ytc/00${person}_01_001_p${person}.mkv`, clip);
+    scratch.write("ytc/0099_01_001_empty.mkv", "");
+    const face = { box: { x: 8, y: 8, width: 16, height: 16 } };
+    let seen = 0;
+    const tracking = {
+      model: { ...base, calibration: { impostors: [1e-9, 1].map((rate) => ({ rate, distance: 2 + rate })) } },
+      concurrency: 1,
+      detect: async () => [face],
+      follow: async () => [face],
+      async embedFaces() {
+        const { vector, yaw } = faceOf(++seen, 30 * (seen % 2));
+        return [{ ...face, vector, yaw, embedding: vector }];
+      },
+    } as never;
+    const trained = await trainPoseHeadOnVideos(tracking, backend, scratch.path("ytc"), { cache: false });
+    expect(trained.trainedOn).toMatchObject({ people: 2, yaws: [0, 30] });
+    expect(trained.failures).toMatchObject([{ error: { code: "FILE_EMPTY" } }]);
   });
 
   test("says what a folder lacks", async () => {

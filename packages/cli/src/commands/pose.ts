@@ -8,7 +8,6 @@ import { openBackend, openEngine } from "../frame/open";
 import {
   type Commands,
   fraction,
-  numberWhere,
   positiveInteger,
   positiveNumber,
   type RecognizerFlags,
@@ -16,7 +15,7 @@ import {
   withRecognizerOptions,
 } from "../frame/options";
 import type { Run } from "../frame/run";
-import { readPhotos, reportSkipped, showComparison } from "./nn4";
+import { readPhotos, reportSkipped, showComparison, weight } from "./nn4";
 import { type EvalFlags, reportFailures, showReport, taskOptions, withEvalOptions } from "./reports";
 
 const NETWORK_FLAGS = ["hidden", "steps", "alpha", "epochs", "learningRate", "optimizer", "batchSize", "seed"] as const;
@@ -34,7 +33,6 @@ const SETS = [
 ] as const;
 
 function withNetworkOptions(command: Command): Command {
-  const weight = numberWhere((value) => value >= 0, "a number, 0 or more");
   return command
     .option("--hidden <count>", "hidden units (default: as many as features; the paper has 5000)", positiveInteger)
     .option(
@@ -55,16 +53,18 @@ function trainingOf(flags: NetworkFlags): SampleOptions {
 }
 
 async function trainPose(run: Run, folder: string, flags: TrainFlags): Promise<void> {
-  const [experiments, { encodeRrnn }] = await Promise.all([import("@rrnn/experiments"), import("@rrnn/core")]);
-  const { photos, select } = await readPhotos(run, folder);
-  await experiments.prepareModelPath(flags.out);
-  const options = { heldOut: flags.heldOut, training: trainingOf(flags), select, ...taskOptions(run, flags) };
-  const result = await experiments.trainPoseHead(
-    await openEngine(run, flags),
-    await openBackend(flags),
-    photos,
-    options,
-  );
+  const [experiments, { encodeRrnn }, { detectLayout }] = await Promise.all([
+    import("@rrnn/experiments"),
+    import("@rrnn/core"),
+    import("@rrnn/datasets"),
+  ]);
+  const stills = ["ytc", "ytf"].includes(await detectLayout(folder)) ? undefined : await readPhotos(run, folder);
+  await experiments.prepareModelPath(flags.out, "pose");
+  const options = { heldOut: flags.heldOut, training: trainingOf(flags), ...taskOptions(run, flags) };
+  const [engine, backend] = [await openEngine(run, flags), await openBackend(flags)];
+  const result = stills
+    ? await experiments.trainPoseHead(engine, backend, stills.photos, { ...options, select: stills.select })
+    : await experiments.trainPoseHeadOnVideos(engine, backend, folder, options);
   await experiments.writeModelFile(flags.out, encodeRrnn(result.model));
 
   const { trainedOn, history, heldOut, failures } = result;

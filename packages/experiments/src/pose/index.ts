@@ -11,3 +11,4 @@ export { poseReport, poseVerificationReport } from "./report";
 export type { PoseOptions } from "./setup";
 export { type PoseHeadOptions, type TrainedPoseHead, trainPoseHead } from "./train";
 export { type CfpPoseOptions, evaluateCfpPoses, type PoseVerification } from "./verify";
+export { trainPoseHeadOnVideos } from "./videos";

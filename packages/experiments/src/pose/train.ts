@@ -9,11 +9,19 @@ import {
   type TrainedRrnn,
   trainPoseRrnn,
 } from "@rrnn/core";
+import type { EmbeddingModel } from "@rrnn/core/contracts";
 import { checkOptionNames, RrnnError } from "@rrnn/core/errors";
 import { groupByPerson } from "@rrnn/datasets";
 import { asHeadOf, redirect } from "@rrnn/models";
 import type { Engine } from "@rrnn/recognizer";
-import { applyHead, type ExtractOptions, extractFeatures, type FileFailure, failuresOf } from "../common/features";
+import {
+  applyHead,
+  type Extractions,
+  type ExtractOptions,
+  extractFeatures,
+  type FileFailure,
+  failuresOf,
+} from "../common/features";
 import { checkPeople } from "../training/embedding";
 import { type Comparison, calibrateOn, compare, holdOut } from "../training/held-out";
 import { POSE_TRAINING, type PosePhoto, trainingFaces } from "./methods";
@@ -25,6 +33,8 @@ export interface PoseHeadOptions extends ExtractOptions {
   /** RRNN's options, over `POSE_TRAINING`. */
   training?: SampleOptions;
 }
+
+export const POSE_HEAD_OPTIONS = ["heldOut", "training", "cache", "signal", "onProgress"];
 
 export interface TrainedPoseHead extends Pick<TrainedRrnn, "history"> {
   /** For `encodeRrnn`. Its file is a recognizer's `head`. */
@@ -41,18 +51,22 @@ export async function trainPoseHead(
   photos: readonly PosePhoto[],
   options: PoseHeadOptions = {},
 ): Promise<TrainedPoseHead> {
-  checkOptionNames("trainPoseHead", options, ["heldOut", "training", "select", "cache", "signal", "onProgress"]);
-  const { heldOut = 0.2, training, ...extraction } = options;
-  const { signal, onProgress } = options;
+  checkOptionNames("trainPoseHead", options, [...POSE_HEAD_OPTIONS, "select"]);
+  const { heldOut = 0, training: _training, ...extraction } = options;
   checkNumber("heldOut", heldOut, "a number from 0 to below 1");
   checkPeople(photos, "photos");
+  const files = photos.map(({ file }) => file);
+  return fitPoseHead(engine.model, backend, photos, await extractFeatures(engine, files, extraction), options);
+}
 
-  const base = engine.model;
-  const features = await extractFeatures(
-    engine,
-    photos.map(({ file }) => file),
-    extraction,
-  );
+/** The same, from features that are at hand. */
+export async function fitPoseHead(
+  base: EmbeddingModel,
+  backend: Backend,
+  photos: readonly PosePhoto[],
+  features: Extractions,
+  { heldOut = 0.2, training, signal, onProgress }: PoseHeadOptions,
+): Promise<TrainedPoseHead> {
   const before = await applyHead(base.head, features);
   const usable = photos.filter(({ file }) => before.has(file));
   checkPeople(usable, "usable faces");
