@@ -59,7 +59,7 @@ export async function trainVideoModel(
   checkOptionNames("trainVideoModel", options, [...NETWORK_OPTIONS, "out", "validation", "cache"]);
   const listed = await listClips(folder);
   requireTwoPeople(listed.videos, folder, listed.failures);
-  if (options.out !== undefined) await prepareModelPath(options.out);
+  if (options.out !== undefined) await prepareModelPath(options.out, "video");
   const described = await describeClips(engine, listed.videos, options);
   const clips = described.clips.filter(({ frames }) => frames.length > 0);
   requireTwoPeople(clips, folder, described.failures);

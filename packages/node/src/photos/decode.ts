@@ -1,6 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
 import { isUint8Array } from "node:util/types";
-import type { Image } from "@rrnn/align-rotate";
+import { checkImage, type Image } from "@rrnn/align-rotate";
 import { isRrnnError, messageOf, RrnnError } from "@rrnn/core/errors";
 import { readError, readStart } from "./files";
 import { FORMAT_NAMES, type PhotoFormat, sniff } from "./formats";
@@ -70,10 +70,7 @@ function checkPixels(image: Image): DecodedPhoto {
   if (!(ArrayBuffer.isView(data) && data.BYTES_PER_ELEMENT === 1)) {
     throw new RrnnError("INVALID_ARGUMENT", "A photo is a path, a Uint8Array of a file, or { width, height, data }.");
   }
-  const hasSize = [width, height].every((side) => Number.isInteger(side) && side > 0);
-  if (!hasSize || ![3, 4].includes(data.length / (width * height))) {
-    throw new RrnnError("INVALID_ARGUMENT", `${data.length} bytes are not ${width} x ${height} RGB or RGBA pixels.`);
-  }
+  checkImage(image);
   checkPixelLimit(image, "The image");
   return { image, width, height };
 }
