@@ -78,10 +78,16 @@ describe("on a real face", () => {
     const require = createRequire(import.meta.url);
     // Its browser bundle carries its own tfjs, so it needs nothing else installed.
     const bundle = await readFile(require.resolve("@vladmandic/face-api/dist/face-api.js"), "utf8");
-    const faceApi = new Function("require", `${bundle}\nreturn faceapi;`)(require);
+    // It must see neither `process` nor our tfjs, or it would look for Node modules that it was built without.
+    const faceApi = new Function("global", "process", `${bundle}\nreturn faceapi;`)({});
+    faceApi.tf.env().setPlatform("node", tf.env().platform);
     await faceApi.tf.setBackend("cpu");
+    faceApi.env.setEnv(faceApi.env.createNodejsEnv());
+    const model = join(require.resolve("@vladmandic/face-api/package.json"), "../model/face_recognition_model");
+    const [{ weights }] = JSON.parse(await readFile(`${model}-weights_manifest.json`, "utf8"));
     const { faceRecognitionNet } = faceApi.nets;
-    await faceRecognitionNet.loadFromDisk(join(require.resolve("@vladmandic/face-api/package.json"), "../model"));
+    const bytes = new Uint8Array(await readFile(`${model}.bin`));
+    faceRecognitionNet.loadFromWeightMap(faceApi.tf.io.decodeWeights(bytes.buffer, weights));
     const pixels = seen.resnet29.input.map((value, at) => value * 255 + [122.782, 117.001, 104.298][at % 3]);
     const expected = await faceRecognitionNet.computeFaceDescriptor(faceApi.tf.tensor(pixels, [150, 150, 3]));
     expect(euclidean(vector.subarray(0, BASE.resnet), expected)).toBeLessThan(1e-4);
