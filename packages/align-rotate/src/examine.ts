@@ -35,6 +35,8 @@ const UPRIGHT_WITHIN = 60;
 const TURNED_PRIOR = -1;
 /** A photo has few places for a face that spans this share of it, so chance is a less likely cause. */
 const LARGE = { from: 0.2, to: 0.45, prior: 1.75 };
+/** It has thousands of places for a tiny one, so badges and patterns pass more often. */
+const TINY = { from: 0.03, to: 0.06, doubt: 0.4 };
 /** Degrees of yaw. */
 const PROFILE = { from: 45, to: 70 };
 /** A close-up is repeated while it moves the face by more than this, and with more pixels if it scores less. */
@@ -131,7 +133,8 @@ export async function weigh(picture: Picture, seen: Sighting, landmarker?: Landm
   const roll = rollOf(landmarks);
   const share = seen.width / Math.max(picture.width, picture.height);
   const prior = Math.abs(roll) < UPRIGHT_WITHIN ? LARGE.prior * ramp(share, LARGE.from, LARGE.to) : TURNED_PRIOR;
-  const standing = Math.min(evidence + prior, Math.max(evidence, CONVINCING + 0.5));
+  const doubt = TINY.doubt * (1 - ramp(share, TINY.from, TINY.to));
+  const standing = Math.min(evidence + prior - doubt, Math.max(evidence, CONVINCING + 0.5));
   return { ...seen, landmarks, roll, yaw, evidence, standing };
 }
 
