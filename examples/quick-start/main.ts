@@ -1,49 +1,50 @@
-// `npm start`: enrols the people in one group photo, looks for them in five others, and draws the result.
+// `npm start`: finds enrolled people in other photos and in a turned one, and then sorts the photos into an album.
 
 import { mkdir, rm } from "node:fs/promises";
-import { createRequire } from "node:module";
-import { basename, dirname, join } from "node:path";
-import type { Box } from "@rrnn/align-rotate";
+import { basename, join } from "node:path";
+import { openAlbum } from "@rrnn/album";
 import { annotatePhoto, createRecognizer, openGallery } from "@rrnn/node";
 import sharp from "sharp";
+import { cutPortraits, groupPhoto, placeOnSheet, sheetOf } from "./photos";
 
-const OUT = join("out", "quick-start");
+const out = (name: string): string => join("out", "quick-start", name);
+const ENROLLED = { "Person A": "001.jpg", "Person B": "036.jpg", "Person C": "057.jpg", "Person D": "073.jpg" };
+const TURN = 130;
 
-// Real photos that come with face-api, a development dependency. Some people are in more than one.
-const demoFolder = join(dirname(createRequire(import.meta.url).resolve("@vladmandic/face-api/package.json")), "demo");
-const [groupPhoto, ...otherPhotos] = [3, 1, 2, 4, 5, 6].map((number) => join(demoFolder, `sample${number}.jpg`));
-
-/** Enrolment wants a photo of one person, so this cuts one out of the group. */
-async function cutPortrait(photo: string, box: Box, file: string): Promise<void> {
-  const size = await sharp(photo).metadata();
-  const margin = box.width / 2;
-  const left = Math.max(0, Math.round(box.x - margin));
-  const top = Math.max(0, Math.round(box.y - margin));
-  const width = Math.min(size.width - left, Math.round(box.width + 2 * margin));
-  const height = Math.min(size.height - top, Math.round(box.height + 2 * margin));
-  await sharp(photo).extract({ left, top, width, height }).jpeg({ quality: 95 }).toFile(file);
-}
-
-await rm(OUT, { recursive: true, force: true });
-await mkdir(OUT, { recursive: true });
+await rm(out(""), { recursive: true, force: true });
+await mkdir(out("photos"), { recursive: true });
+const photos = await cutPortraits(out("photos"));
 const recognizer = await createRecognizer();
-const gallery = await openGallery(join(OUT, "people.db"));
+const gallery = await openGallery(out("people.db"));
 
-const leftToRight = (await recognizer.detect(groupPhoto)).toSorted((a, b) => a.box.x - b.box.x);
-for (const [index, { box }] of leftToRight.entries()) {
-  const name = `Person ${String.fromCharCode(65 + index)}`;
-  const portrait = join(OUT, `${name}.jpg`);
-  await cutPortrait(groupPhoto, box, portrait);
-  const { photos } = await recognizer.enroll(gallery, name, [portrait]);
-  console.log(photos[0].error?.message ?? `Enrolled ${name} from ${basename(groupPhoto)}`);
+console.log(`1. Enrol four people from one photo each, and look for them in ${photos.length} small portraits.`);
+for (const [name, file] of Object.entries(ENROLLED)) await recognizer.enroll(gallery, name, out(`photos/${file}`));
+const named = [];
+for await (const { index, faces = [] } of recognizer.identifyMany(gallery, photos)) {
+  for (const { name } of faces) if (name) named.push({ name, file: basename(photos[index]), box: placeOnSheet(index) });
 }
-
-for (const photo of otherPhotos) {
-  const faces = await recognizer.identify(gallery, photo);
-  await annotatePhoto(photo, faces, join(OUT, basename(photo)));
-  console.log(`${basename(photo)}: ${faces.map(({ name }) => name ?? "unknown").join(", ")}`);
+for (const [name, enrolled] of Object.entries(ENROLLED)) {
+  const others = named.filter((face) => face.name === name && face.file !== enrolled).map(({ file }) => file);
+  console.log(`   ${name} (${enrolled}) is also in ${others.length}: ${others.join(" ")}`);
 }
-console.log(`The gallery, the portraits and the annotated photos are in ${OUT}`);
+await annotatePhoto(await sheetOf(photos), named, out("found.jpg"));
+console.log(`   See ${out("found.jpg")}`);
 
-await gallery.close();
-await recognizer.close();
+console.log(`\n2. Enrol the middle face of a group photo, and look for it in another that is turned by ${TURN}°.`);
+const [, middle] = (await recognizer.detect(groupPhoto(3))).toSorted((a, b) => a.box.x - b.box.x);
+await recognizer.enroll(gallery, "Person E", { photo: groupPhoto(3), box: middle.box });
+const turned = await sharp(groupPhoto(1)).rotate(TURN).toBuffer();
+const faces = await recognizer.identify(gallery, turned);
+for (const { name, roll } of faces) console.log(`   ${name ?? "A stranger"}, at an angle of ${Math.round(roll)}°`);
+await annotatePhoto(turned, faces, out("turned.jpg"));
+console.log(`   See ${out("turned.jpg")}`);
+
+console.log("\n3. Sort the portraits into an album, which groups faces with nobody enrolled.");
+const album = await openAlbum(out("album.db"));
+await album.scan(recognizer, out("photos"));
+const people = await album.people();
+console.log(`   It has ${people.length} groups, of ${people.map(({ faces }) => faces).join(", ")} faces.`);
+console.log("   To see them and name them on a local page, run:\n");
+console.log(`   npx --no-install rrnn album review --album ${out("album.db")}`);
+
+await Promise.all([album.close(), gallery.close(), recognizer.close()]);
