@@ -28,7 +28,8 @@ export const isInternalEntry = (entry: string): boolean => entry.includes("/inte
 export const packageOf = ({ declarations = [] }: ts.Symbol): string | undefined =>
   declarations[0]?.getSourceFile().fileName.match(/.*\/packages\/([^/]+)\/src\//)?.[1];
 
-function listEntries(root: string): Map<string, string> {
+/** The source file of each entry point. */
+export function listEntries(root: string): Map<string, string> {
   const folders = readdirSync(join(root, "packages"), { withFileTypes: true }).filter((one) => one.isDirectory());
   const entries = new Map<string, string>();
   for (const { name, folder, exports } of folders.map((one) => readManifest(join(root, "packages", one.name)))) {
