@@ -15,10 +15,11 @@ import { registerVideoCommands } from "./commands/video";
 import { registerWatchCommand } from "./commands/watch";
 import { registerWiderCommand } from "./commands/wider";
 import { CommandEnd, EXIT } from "./frame/action";
+import { addHelpNotes } from "./frame/help";
 import type { Commands } from "./frame/options";
 import { hideAddresses, refuseMisplacedUrl } from "./frame/secrets";
 
-function createProgram(args: readonly string[]): Command {
+export function createProgram(args: readonly string[]): Command {
   const program = new Command("rrnn")
     .description("Face recognition on photos, folders and video.")
     .version(version)
@@ -48,6 +49,7 @@ function createProgram(args: readonly string[]): Command {
   registerCorrectionCommand(commands);
   registerExportCommand(program);
   registerDoctorCommand(program);
+  addHelpNotes(program);
   return program;
 }
 
