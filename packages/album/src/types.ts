@@ -170,6 +170,10 @@ export interface Album {
   /**
    * Looks at what is new or changed in the folders, and groups it. With none, it takes those of earlier scans. If the
    * recognizer has another head than the album, it regroups first.
+   *
+   * A file that was moved, renamed or copied is known by its content. An edited photo is looked at again, and what the
+   * user said passes to the faces that are still in it. A file that cannot be read is reported, and tried again by the
+   * next scan. A scan that is killed loses about a second of work, or the video that it was reading.
    */
   scan(recognizer: Recognizer, folders?: string | readonly string[], options?: ScanOptions): Promise<ScanResult>;
   /**

@@ -14,8 +14,8 @@ import { meanPoint, pointsOf, type View } from "./view";
 const SEARCH_MODES = ["auto", "upright", "quick", "paper"] as const;
 
 /**
- * `auto` finds faces at any angle, `upright` assumes that none is turned far, `quick` also passes over the hardest faces,
- * and `paper` is FaceFilter's search.
+ * `auto` finds faces at any angle, `upright` assumes that none is turned far, `quick` also passes over the hardest
+ * faces, and `paper` is FaceFilter's search. `upright` still follows a tilt of up to about 60°.
  */
 export type SearchMode = (typeof SEARCH_MODES)[number];
 
@@ -115,7 +115,17 @@ async function searchViews(picture: Picture, finders: SearchOptions): Promise<Hy
   return faces;
 }
 
-/** Each face once, in the photo's own coordinates. */
+/**
+ * Each face once, in the photo's own coordinates.
+ *
+ * First the detector runs on upright tiles, and in photos over about 400 pixels its proposer adds small and hard faces.
+ * Unless the photo is a portrait, one more pass sees it upside down. If nothing is found, it is seen sideways, and with
+ * a margin. Then each proposal gets a close-up, the landmarker sharpens its landmarks, and a judge says whether it is a
+ * person's face. While doubt remains, the other ways up are tried. A proposal that the detector cannot confirm needs
+ * higher odds, and may have only rough landmarks.
+ *
+ * This function has no quality model, so it grades faces by plain limits on size, light and sharpness.
+ */
 export async function findFaces(picture: Picture, finders: SearchOptions): Promise<Face[]> {
   const { search = "auto", smallestFace = LEAST_FACE } = finders;
   check("search", search, SEARCH);

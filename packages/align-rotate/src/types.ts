@@ -66,16 +66,25 @@ export type Flaw =
   "too dark" | "washed out" | "blurred" | "pixelated" | "noisy" | "too small" | "turned away" | "covered";
 
 export interface Grade {
-  /** From 0 to 1: how likely the face is to match a good photo of its owner. */
+  /**
+   * From 0 to 1: how likely the face is to match a good photo of its owner. `detect`, and a recognizer with your own
+   * embedder, judge by the pixels alone. That predicts less well, and `flaws` then often misses `pixelated`.
+   */
   quality: number;
   /** The causes of a low quality, the plainest first. */
   flaws: Flaw[];
 }
 
-/** A face in a photo: where it is, how it is turned, and how good it is. */
+/**
+ * A face in a photo: where it is, how it is turned, and how good it is. Its `box` is upright whatever the roll, and cut
+ * to the photo. Its `score`, from 0.5 to 1, is only roughly the probability that it is a face.
+ */
 export interface Face extends Detection, Grade {
-  /** Degrees clockwise from upright, from -180 to 180. */
+  /** Degrees clockwise from upright, from -180 to 180. In profile, a raised chin reads as roll too. */
   roll: number;
-  /** Degrees; 0 is frontal, and positive is a face that looks towards the right of the upright picture. */
+  /**
+   * Degrees; 0 is frontal, and positive is a face that looks towards the right of the upright picture. It is a rough
+   * estimate from the landmarks.
+   */
   yaw: number;
 }

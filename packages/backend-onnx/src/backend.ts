@@ -12,7 +12,16 @@ export interface OnnxOptions extends RuntimeOptions {
   cache?: GraphCache;
 }
 
-/** A Backend that records each computation as an ONNX graph and runs it on ONNX Runtime. */
+/**
+ * A Backend that records each computation as an ONNX graph and runs it on ONNX Runtime.
+ *
+ * It records element-wise maths and logic, reductions, slicing and gathering, matrix products, 2-D convolution and
+ * pooling with their gradients, batch norm, LRN and resizing, in opset 17. The gradients of depthwise convolution and
+ * LRN are missing. On the CPU, a tensor that a step updates is held twice, so that a run allocates neither copy.
+ *
+ * A GPU provider must first get one sum right with the CPU forbidden. After that, ONNX Runtime still gives the CPU any
+ * operator that the provider lacks. Outside Linux, a software WebGPU adapter is not detected.
+ */
 export async function createOnnxBackend(options: OnnxOptions = {}): Promise<Required<Backend>> {
   checkOptions("createOnnxBackend", options, { ...RUNTIME_OPTIONS, cache: is.anything });
   const runtime = await Runtime.start(options);

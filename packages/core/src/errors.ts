@@ -1,6 +1,19 @@
 // The one error type of every rrnn package. This entry loads no tfjs.
 
-/** The `code` of an `RrnnError`. */
+/**
+ * The `code` of an `RrnnError`. These are less plain than their names:
+ *
+ * - `FILE_NOT_FOUND`: also a link that leads nowhere, a URL, or a folder with no photos.
+ * - `FILE_UNREADABLE`: no permission; a folder, pipe or device; or pixels that a browser hides.
+ * - `MODEL_UNAVAILABLE`: a model's file is missing, or the server gave an error or an HTML page for it.
+ * - `MODEL_DAMAGED`: a model's file is cut short or changed.
+ * - `MODEL_MISMATCH`: a file is of another kind, a newer version, another embedder or a wrong shape.
+ * - `NOT_CALIBRATED`: the embedder has no thresholds yet.
+ * - `STORE_UNAVAILABLE`: the gallery cannot be reached now. A later call tries again.
+ * - `TRAINING_DIVERGED`: a loss or a weight is no longer finite.
+ * - `UNSUPPORTED_OP`: the backend lacks an operation, which the message names.
+ * - `INTERNAL`: a fault of rrnn itself.
+ */
 export type ErrorCode =
   // Calls
   | "INVALID_ARGUMENT"
@@ -72,7 +85,22 @@ export class RrnnError extends Error {
   }
 }
 
-/** Use this over `instanceof`, which fails when an app loads both the ESM and the CJS build. */
+/**
+ * Use this over `instanceof`, which fails when an app loads both the ESM and the CJS build.
+ *
+ * @example
+ * ```ts
+ * import { createRecognizer, isRrnnError } from "@rrnn/node";
+ *
+ * const recognizer = await createRecognizer();
+ * try {
+ *   await recognizer.verify("ada-1.jpg", "party.jpg");
+ * } catch (error) {
+ *   if (!isRrnnError(error, "NO_CLEAR_SUBJECT")) throw error;
+ *   console.log(error.message);
+ * }
+ * ```
+ */
 export function isRrnnError(error: unknown, code?: ErrorCode): error is RrnnError {
   if (typeof error !== "object" || error === null) return false;
   const candidate = error as Partial<RrnnError>;

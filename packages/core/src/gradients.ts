@@ -11,7 +11,42 @@ export async function registerGradients(): Promise<void> {
   await import("@tensorflow/tfjs-core/dist/register_all_gradients.js");
 }
 
-/** A model for `train` from its loss alone, with gradients by automatic differentiation. The loss must use every weight. */
+/**
+ * A model for `train` from its loss alone, with gradients by automatic differentiation. The loss must use every weight.
+ *
+ * This model, built from RRNN's cell and losses, learns to turn a point round a circle.
+ *
+ * @example
+ * ```ts
+ * import { reconstructionLoss, rrnnCell, rrnnDecoder, sequenceLoss, shuffledBatches, train } from "@rrnn/core";
+ * import { differentiated } from "@rrnn/core/gradients";
+ * import { createBackend } from "@rrnn/node";
+ * import * as tf from "@tensorflow/tfjs-core";
+ *
+ * const noise = (...shape: number[]) => ({
+ *   shape,
+ *   data: new Float32Array(tf.util.sizeFromShape(shape)).map(() => Math.random() - 0.5),
+ * });
+ * const weights = { U: noise(8, 2), W: noise(8, 8), b1: noise(8), V: noise(2, 8), b2: noise(2) };
+ * const inputs = { x: { shape: [16, 2] }, targets: { shape: [3, 16, 2] } };
+ *
+ * const model = await differentiated({ name: "turner", weights, inputs }, ({ x, targets }, weights) => {
+ *   const states: tf.Tensor[] = [];
+ *   for (let step = 0; step < 3; step++) states.push(rrnnCell(weights, x, states.at(-1)));
+ *   const decoded = tf.stack(states.map((state) => rrnnDecoder(weights, state)));
+ *   return tf.add(reconstructionLoss(decoded, targets), tf.mul(0.1, sequenceLoss(decoded, targets)));
+ * });
+ *
+ * const points = (angles: number[], turn: number) =>
+ *   angles.flatMap((a) => [Math.cos(a + turn) / 2, Math.sin(a + turn) / 2]);
+ * const training = shuffledBatches([...Array(64).keys()], 16, (angles) => ({
+ *   x: Float32Array.from(points(angles, 0)),
+ *   targets: Float32Array.from([0, 0.5, 1].flatMap((turn) => points(angles, turn))),
+ * }));
+ * const { history } = await train(await createBackend(), model, { training }, { epochs: 50, learningRate: 0.02 });
+ * console.log(history[0].loss, history[49].loss);
+ * ```
+ */
 export async function differentiated(
   model: Omit<TrainableModel, "gradients" | "loss">,
   lossOf: (inputs: Tensors, weights: Tensors) => tf.Tensor,

@@ -39,7 +39,10 @@ function plainName(name: string): string {
   return MISSPELT.get(plain) ?? plain;
 }
 
-/** Drops everyone who is also in `others`, so that a model trained on one set can be tested on another. */
+/**
+ * Drops everyone who is also in `others`, so that a model trained on one set can be tested on another. It ignores case,
+ * accents and punctuation in names.
+ */
 export function withoutPeople<T extends Labelled>(samples: readonly T[], others: readonly Labelled[]): T[] {
   const taken = new Set(others.map((other) => plainName(other.person)));
   return samples.filter((sample) => !taken.has(plainName(sample.person)));

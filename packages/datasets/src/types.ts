@@ -26,7 +26,11 @@ export interface PairFold<T = Sample> {
   pairs: Pair<T>[];
 }
 
-/** A data set's own pairs, in folds. */
+/**
+ * A data set's own pairs, in folds. Its lists may be UTF-8, or UTF-16 with a byte order mark, with any line ends,
+ * quotes, blank lines and a header, and split by tabs, spaces, commas or semicolons. Any other line gives
+ * `DATASET_INVALID` with its number.
+ */
 export interface PairProtocol<T = Sample> {
   folds: PairFold<T>[];
   /** Listed pairs that were left out because this copy of the set lacks one of their files. */

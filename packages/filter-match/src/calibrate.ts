@@ -72,7 +72,13 @@ function extrapolate(near: Point, far: Point, rate: number): number {
   return near.distance * (near.distance / far.distance) ** steps;
 }
 
-/** Measures how far apart different people lie, and estimates the rates that are too rare to measure. */
+/**
+ * Measures how far apart different people lie, and estimates the rates that are too rare to measure.
+ *
+ * It needs 10 people, takes up to 10 faces of each and 10,000 in all, and weighs every pair of people alike. It
+ * measures rates down to the one that 30 pairs of people support. Rates up to 30 times rarer follow a normal tail, and
+ * the rest a power law of the distance, which errs on the safe side on a sphere, where the true tail is known.
+ */
 export function calibrate(faces: readonly LabelledEmbedding[]): Calibration {
   const chosen = sample(faces);
   const people = new Set(chosen.map(({ person }) => person)).size;

@@ -100,7 +100,13 @@ async function findLinks(
   return links.sort((a, b) => a.distance - b.distance);
 }
 
-/** Gives each embedding the number of its person. Group 0 is the largest. */
+/**
+ * Gives each embedding the number of its person. Group 0 is the largest.
+ *
+ * It is average linkage over each face's 12 nearest neighbours. Two groups merge while the root mean square distance
+ * between their faces is under the threshold for so many faces, so one doubtful face cannot chain two people together.
+ * The time grows with the square of the number of faces, and the limit is a million.
+ */
 export async function cluster(embeddings: readonly Vector[], options: ClusterOptions): Promise<number[]> {
   checkOptions("cluster", options ?? {}, { ...MATCH_OPTIONS, photos: is.anything, ...is.TASK });
   const { calibration, falseMatchRate = RATES.album, photos } = options ?? {};

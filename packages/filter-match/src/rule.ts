@@ -76,7 +76,19 @@ export function groupChances(rule: Rule, faces: number, size: number): number {
   return least + (faces * Math.min(faces, FEWEST_CHANCES / 2)) / size ** 3;
 }
 
-/** Why a face has no name, or two faces are not the same person. */
+/**
+ * Why a face has no name, or two faces are not the same person.
+ *
+ * - `empty gallery`: nobody is enrolled.
+ * - `no match`: the nearest face is too far for a gallery of this size. It is the only reason that `verify` gives.
+ * - `ambiguous`: the nearest person is near enough, but does not stand out from the next ones.
+ * - `name taken`: a nearer face that is in view at the same time got the name, and this one would not match against
+ *   1,000 times the chances, as a mirror image would. A face that has no name never takes one from another.
+ * - `face changed`: in `watch`, the latest embedding did not fit the track. The next one settles whose face it is.
+ * - `classifier disagrees`: the track matches one person's faces, and a video model chose another.
+ *
+ * For the last two, the confidence and the threshold are 0.
+ */
 export type Reason =
   "empty gallery" | "no match" | "ambiguous" | "name taken" | "face changed" | "classifier disagrees";
 

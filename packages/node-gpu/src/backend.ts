@@ -32,7 +32,10 @@ function loadBinding(): void {
   }
 }
 
-/** A Backend on an NVIDIA GPU, through TensorFlow. It computes on the main thread. */
+/**
+ * A Backend on an NVIDIA GPU, through TensorFlow. It computes on the main thread. The binding calls
+ * `util.isNullOrUndefined`, which Node no longer has, and the deprecated `util.isArray`, so this sets both.
+ */
 export async function createCudaBackend(options: CudaOptions = {}): Promise<Backend> {
   checkOptions("createCudaBackend", options, { allowCpu: is.flag });
   if (!isMainThread) {

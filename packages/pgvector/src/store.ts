@@ -60,7 +60,16 @@ export async function openPostgresStore(url: string, options: PostgresOptions = 
   };
 }
 
-/** Opens the gallery in the first schema of the connection's search path. Many machines may share it. */
+/**
+ * Opens the gallery in the first schema of the connection's search path. Many machines may share it.
+ *
+ * Its tables are all named `rrnn_*`. A missing schema is created, and the extension goes in `public`. If the schema is
+ * missing and the next one on the path holds a gallery, opening fails and says how to choose. Spaces and quotes around
+ * the URL are dropped, and no message shows it.
+ *
+ * From 10,000 faces, the first search or `prepare` builds an HNSW index while writers wait. The method `shortlist` then
+ * uses it in place of the filter, and `full` and `filter` still compare every face.
+ */
 export async function openPostgresGallery(url: string, options: PostgresOptions = {}): Promise<Gallery> {
   return createGallery(await openPostgresStore(url, options));
 }

@@ -8,7 +8,18 @@ import { otherOriginError, type PortablePhoto } from "./decode";
 import { createPlayer } from "./player";
 import { frameReady, PATIENCE_SECONDS, until } from "./waiting";
 
-/** A file or its bytes, pixels, or anything that a canvas can draw. A video or a stream gives its current frame. */
+/**
+ * A file or its bytes, pixels, or anything that a canvas can draw. A video or a stream gives its current frame.
+ *
+ * An `<img>` is read once it has loaded, and a canvas as it is at the call. A file is turned by its EXIF orientation.
+ * One that is damaged or cut short, or that the browser cannot decode, gives `IMAGE_UNSUPPORTED`. A photo over 16
+ * megapixels is decoded whole and then reduced to 16, the largest canvas that every browser allows. Boxes are in the
+ * source's own pixels, whatever its size on the page.
+ *
+ * As a video, a `File` or `Blob` is read whole, as fast as possible. A `<video>` or a `MediaStream` is read as it
+ * plays, and an element must be playing at the start. One with no source, a stopped stream, or no frame within 10
+ * seconds gives `VIDEO_NOT_READY`.
+ */
 export type PhotoInput =
   | Blob
   | Uint8Array

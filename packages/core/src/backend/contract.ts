@@ -21,7 +21,10 @@ export interface TensorData {
 /** tfjs tensors by name. */
 export type Tensors = Record<string, Tensor>;
 
-/** Named tensors that live in a backend, such as weights and optimizer moments. Programs can share one. */
+/**
+ * Named tensors that live in a backend, such as weights and optimizer moments. Programs can share one. Runs, reads and
+ * writes take effect in the order of the calls, and a run that fails changes nothing.
+ */
 export interface State {
   /** Copies of the named tensors, or of all. */
   read(names?: readonly string[]): Promise<Record<string, TensorData>>;
@@ -36,7 +39,31 @@ export interface StepResult {
   updates?: Tensors;
 }
 
-/** A pure function with fixed input shapes. */
+/**
+ * A pure function with fixed input shapes. Its outputs are float32.
+ *
+ * @example
+ * ```ts
+ * import { createBackend } from "@rrnn/node";
+ * import * as tf from "@tensorflow/tfjs-core";
+ *
+ * const backend = await createBackend();
+ * const state = backend.createState({ total: { shape: [2], data: new Float32Array(2) } });
+ * const program = await backend.compile({
+ *   name: "running total",
+ *   inputs: { x: { shape: [2] } },
+ *   state,
+ *   step: ({ x }, { total }) => {
+ *     const next = tf.add(total, x);
+ *     return { outputs: { length: tf.norm(next) }, updates: { total: next } };
+ *   },
+ * });
+ * const { length } = await program.run({ x: Float32Array.of(3, 4) });
+ * console.log(length.data[0], (await state.read()).total.data);
+ * await program.dispose();
+ * state.dispose();
+ * ```
+ */
 export interface Computation {
   /** Names it in errors. */
   name: string;
@@ -79,6 +106,9 @@ export interface Backend {
   readonly name: string;
   createState(values: Record<string, TensorData>): State;
   compile(computation: Computation): Promise<Program>;
-  /** Loads a third party's ONNX file. Not every backend can. */
+  /**
+   * Loads a third party's ONNX file. Not every backend can. The weights must be inside the file. One that is cut short
+   * or not ONNX fails with `MODEL_DAMAGED`.
+   */
   loadOnnx?(file: Uint8Array): Promise<OnnxProgram>;
 }

@@ -81,7 +81,13 @@ export function frameComputation(model: RrnnModel): Computation {
   };
 }
 
-/** The model as it was trained to be used, on stills or on clips, for `exportOnnx`. */
+/**
+ * The model as it was trained to be used, on stills or on clips, for `exportOnnx`.
+ *
+ * It includes the scaling, and has a fixed batch size, by default 1. For stills it takes `x` [batch, inputs]. For clips
+ * it takes `x` [steps, batch, inputs] and `mask` [steps, batch, 1], with 0 for padding. It gives `features` [batch,
+ * hidden], and with a classifier `evidence` [batch, classes], the summed log probabilities.
+ */
 export function rrnnComputation(model: RrnnModel, batch = 1): Computation {
   check("The batch size", batch, is.count);
   return model.settings.repeated ? stillComputation(model, batch) : clipComputation(model, batch);

@@ -69,7 +69,20 @@ function toFile({ settings, embedder, weights, extras }: RrnnModel): ModelFile {
   return { ...FORMAT, settings: { ...settings, extras: extras?.settings }, embedder, tensors };
 }
 
-/** The bytes of a safetensors file. */
+/**
+ * The bytes of a safetensors file.
+ *
+ * Its metadata are `producer` (`rrnn`), `kind`, `version` (1), `settings` as JSON, `embedder`, and a `checksum` of all
+ * of those and the tensors. If you edit a file, remove the checksum. The tensors are float32:
+ *
+ * | Tensor | Shape |
+ * | --- | --- |
+ * | `U`, `W`, `b1` | [hidden, inputs], [hidden, hidden], [hidden] |
+ * | `V`, `b2` | [inputs, hidden], [inputs] |
+ * | `G`, `b3`, with a classifier | [classes, hidden], [classes] |
+ * | `center`, `scale` | [inputs]. The network sees `(x - center) * scale` |
+ * | `extra.*` | Whatever builds on the model |
+ */
 export function encodeRrnn(model: RrnnModel): Uint8Array {
   checkRrnn(model);
   return encodeModelFile(toFile(model));

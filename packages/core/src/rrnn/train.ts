@@ -14,7 +14,7 @@ import { dataIdentity, distinctVectors, sequenceBatches, startingWeights, traina
 import { checkVector } from "./vectors";
 
 export interface RrnnOptions extends TrainingOptions {
-  /** Default: the length of a feature vector. */
+  /** Default: the length of a feature vector. A model may have up to 2^29 weights. */
   hidden?: number;
   /** The weight of the sequence term f2. */
   alpha?: number;
@@ -27,7 +27,10 @@ export interface RrnnOptions extends TrainingOptions {
 }
 
 export interface SampleOptions extends RrnnOptions {
-  /** Stills: how often one is fed; by default, the longest walk to frontal and one more. Video: the clip length, 10. */
+  /**
+   * Stills: how often one is fed; by default, the longest walk to frontal and one more. Video: the clip length, 10. At
+   * most 1,000.
+   */
   steps?: number;
   /** The share to hold out: of people, or with a classifier, of each person's photos or sources. Default: 0. */
   validation?: number;

@@ -95,7 +95,10 @@ export interface TrainingOptions extends OptimizerOptions, TaskOptions<TrainingP
   onCheckpoint?: (checkpoint: Uint8Array) => void | Promise<void>;
   /** Also makes one every so many steps. */
   checkpointEvery?: number;
-  /** A checkpoint to go on from. */
+  /**
+   * A checkpoint to go on from. The result is bit for bit that of an unbroken run. One that was made with other data or
+   * options is refused, but at a constant rate `epochs` may grow.
+   */
   resume?: Uint8Array;
 }
 

@@ -32,7 +32,10 @@ async function readNumberOfEachPhoto(file: string, expected: string, highest: nu
   return numbers;
 }
 
-/** The listed photos that are in the folder. A person is a number. */
+/**
+ * The listed photos that are in the folder. A person is a number. It reads `Anno/identity_CelebA.txt`,
+ * `Eval/list_eval_partition.txt` and `Img/img_align_celeba/`, or all three in one folder.
+ */
 export async function readCelebA(folder: string): Promise<CelebAPhoto[]> {
   const [identityList] = await findFiles(folder, IDENTITY_LIST);
   if (!identityList) throw missingDataset("celeba", folder, "there is no identity_CelebA.txt");

@@ -79,7 +79,10 @@ async function readProtocol(
   return toProtocol(listed);
 }
 
-/** A photo's person is the name from `Data/list_name.txt`, or the folder's number if that list is absent. */
+/**
+ * A photo's person is the name from `Data/list_name.txt`, or the folder's number if that list is absent. It reads
+ * `Data/Images/001/frontal/01.jpg`, `Protocol/Pair_list_{F,P}.txt` and `Protocol/Split/{FP,FF}/01/{same,diff}.txt`.
+ */
 export async function readCfp(folder: string): Promise<Cfp> {
   const frontal = await readIndex(folder, "Protocol/Pair_list_F.txt");
   const profile = await readIndex(folder, "Protocol/Pair_list_P.txt");

@@ -13,7 +13,10 @@ export interface Lfw {
 
 const PHOTO_FOLDERS = ["lfw/", "", "lfw{_,-}*/"];
 
-/** The face meant in a photo is the one nearest its centre. */
+/**
+ * Reads `pairs.txt`, and `<Name>/<Name>_0001.jpg` beside it or in `lfw/`, `lfw_funneled/` or `lfw-deepfunneled/`. The
+ * face meant in a photo is the one nearest its centre.
+ */
 export async function readLfw(folder: string): Promise<Lfw> {
   const list = await requireFile("lfw", folder, "pairs.txt");
   const paths = await findFirst(

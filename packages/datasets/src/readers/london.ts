@@ -11,7 +11,10 @@ export interface LondonPhoto extends PosedSample {
 export const LONDON_PHOTOS = `{neutral,smiling}_{front,left,right}*/**/*_{0[1-9],10}.${PHOTO}`;
 const YAWS = [-90, -45, 0, 45, 90];
 
-/** Sorted by person, neutral photos first. */
+/**
+ * Sorted by person, neutral photos first. It reads files such as `neutral_front/001_03.jpg`. Shots 01-05 are neutral at
+ * -90, -45, 0, 45 and 90 degrees, and 06-10 smile.
+ */
 export async function readLondon(folder: string): Promise<LondonPhoto[]> {
   const paths = await findFiles(folder, LONDON_PHOTOS);
   if (paths.length === 0) throw missingDataset("london", folder, "no photo is named as in that set");

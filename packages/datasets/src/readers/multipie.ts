@@ -24,7 +24,10 @@ const CAMERAS = ["110", "120", "090", "080", "130", "140", "051", "050", "041", 
 const FRONTAL_FLASH = 7;
 const LAST_TRAINING_SUBJECT = 200;
 
-/** The neutral photos under one light, sorted by subject and session. */
+/**
+ * The neutral photos under one light, sorted by subject and session. It reads
+ * `<subject>_<session>_<recording>_<camera>_<light>.png` at any depth.
+ */
 export async function readMultiPie(folder: string, options: MultiPieOptions = {}): Promise<MultiPiePhoto[]> {
   checkOptions("readMultiPie", options, { light: is.whole(0), maxYaw: is.notNegative });
   const { maxYaw = 45 } = options;

@@ -19,7 +19,10 @@ function boxOf(row: Row): MarkedBox {
   return { x, y, width, height, ignored: numbers[7] === 1 };
 }
 
-/** The photos of WIDER FACE's validation set that this copy holds, with their marked faces. */
+/**
+ * The photos of WIDER FACE's validation set that this copy holds, with their marked faces. It reads
+ * `wider_face_split/wider_face_val_bbx_gt.txt` or `boxes.txt`, and `<event>/<photo>.jpg` at any depth.
+ */
 export async function readWider(folder: string): Promise<MarkedPhoto[]> {
   const [list] = await findFirst(folder, ["boxes.txt", WIDER_LISTS]);
   if (list === undefined) throw missingDataset("wider", folder, "there is no list of boxes");

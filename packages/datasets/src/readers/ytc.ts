@@ -20,7 +20,10 @@ export interface TrialOptions {
 export const YTC_CLIPS = `**/[0-9][0-9][0-9][0-9]_[0-9][0-9]_[0-9][0-9][0-9]_*.${CLIP}`;
 const TESTED_CLIPS = 2;
 
-/** The clips of YouTube Celebrities, each with the source video that it was cut from. */
+/**
+ * The clips of YouTube Celebrities, each with the source video that it was cut from. It reads `<index>_<source
+ * video>_<clip>_<name>.avi` at any depth.
+ */
 export async function readYtc(folder: string): Promise<SourcedClip[]> {
   const paths = await findFiles(folder, YTC_CLIPS);
   if (paths.length === 0) throw missingDataset("ytc", folder, "no clip is named as in that set");

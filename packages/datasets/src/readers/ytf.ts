@@ -27,7 +27,10 @@ async function findVideos(folder: string): Promise<Map<string, Sample>> {
   return videos;
 }
 
-/** The videos and the pair protocol of YouTube Faces. */
+/**
+ * The videos and the pair protocol of YouTube Faces. It reads `splits.txt`, and `<Name>/<video>/` folders of frames
+ * beside it or in `frame_images_DB/`.
+ */
 export async function readYtf(folder: string): Promise<Ytf> {
   const rows = await readRows(await requireFile("ytf", folder, "splits.txt"));
   const videos = await findVideos(folder);

@@ -47,7 +47,14 @@ export class Gallery {
     this.#pooled = new PooledPeople(store);
   }
 
-  /** Stores all of the faces, or none. One that its person already has is not stored again. */
+  /**
+   * Stores all of the faces, or none. One that its person already has is not stored again.
+   *
+   * A face is a duplicate when its base vector is within 0.005 of its length from one that the person has. Another
+   * release, detector or search crops a photo a little differently, so for a stored face with another `pipeline`, or
+   * none, the limit is 0.2, and 0.4 if the file name is the same. After such a change, a near copy may count as a
+   * duplicate, and a profile or a very dark photo may be stored twice.
+   */
   add(model: EmbeddingModel, faces: readonly NewFace[]): Promise<Addition[]> {
     return this.#call(async () => {
       checkModel(model);
@@ -65,7 +72,12 @@ export class Gallery {
     });
   }
 
-  /** The nearest people to each embedding, nearest first, however far they are. */
+  /**
+   * The nearest people to each embedding, nearest first, however far they are. Each person counts by their nearest
+   * face. Before each search, the index reads what changed in the store, whoever changed it, and rebuilds nothing. It
+   * keeps all but the newest 2,048 faces at one byte a feature, which moves a distance of the default model by about
+   * 0.001.
+   */
   search(model: EmbeddingModel, embeddings: readonly Vector[], options: NearestOptions = {}): Promise<Candidate[][]> {
     return this.#call(async () => {
       checkOptions("search", options, NEAREST_OPTIONS);
@@ -73,7 +85,25 @@ export class Gallery {
     });
   }
 
-  /** A name for each embedding, or null for a stranger. */
+  /**
+   * A name for each embedding, or null for a stranger.
+   *
+   * The distance is to the nearest face of the nearest person. If that person is clear of the runner-up and has several
+   * faces, it is to the mean of their newest 16, stretched back to the faces' length, where that is nearer. A distance
+   * too short to mean anything, as between one photo's vectors from two backends, is raised to a floor.
+   *
+   * The calibration gives `F(d)`, the share of pairs of different people within the distance `d`, and the confidence is
+   * `(1 - F(distance)) ^ chances`. A pair gives a stranger one chance, and an album 500 more than it has faces. A
+   * gallery gives the largest of these counts, where `d2` and `d8` are the distances to the second and eighth nearest
+   * people, if it has so many:
+   *
+   * - 500, since the people and visitors of a small gallery often look more alike than its few faces can show;
+   * - `faces / 4`, since in a mixed gallery only some faces resemble the stranger's;
+   * - `7 / F(d8)`, which estimates how many do in a crowded region;
+   * - `0.5 / F(d2)`, for a tie, as when one photo is enrolled under two names.
+   *
+   * So each face has a threshold of its own, and with a given calibration, adding people never loosens it.
+   */
   identify(model: EmbeddingModel, embeddings: readonly Vector[], options: IdentifyOptions = {}): Promise<Match[]> {
     return this.#call(async () => {
       checkOptions("identify", options, IDENTIFY_OPTIONS);
@@ -141,7 +171,13 @@ export class Gallery {
     });
   }
 
-  /** The calibration that `identify` uses: the saved one, carried over to a corrected head, or else the model's. */
+  /**
+   * The calibration that `identify` uses: the saved one, carried over to a corrected head, or else the model's.
+   *
+   * To carry it over, its distances are scaled by the median ratio by which the correction moved up to 512 of the
+   * oldest faces from their nearest other person. It is then tightened wherever it would be laxer than the model's own.
+   * Nothing is written for this.
+   */
   calibration(model: EmbeddingModel): Promise<Calibration | undefined> {
     return this.#call(async () => this.#calibrations.find(model, await this.#stateFor(model)));
   }
@@ -156,7 +192,10 @@ export class Gallery {
     });
   }
 
-  /** Saves a calibration for `identify` to use in place of the model's. Null goes back to the model's. */
+  /**
+   * Saves a calibration for `identify` to use in place of the model's. Null goes back to the model's. That also removes
+   * the calibrations of the heads that this one corrects.
+   */
   setCalibration(model: EmbeddingModel, calibration: Calibration | null): Promise<void> {
     return this.#call(async () => {
       await this.#stateFor(model);
@@ -181,6 +220,7 @@ export class Gallery {
     });
   }
 
+  /** One person's faces, each with its id, yaw, quality and file name. */
   faces(name: string): Promise<FaceDetails[]> {
     return this.#call(async () => {
       const faces = await this.#store.facesOf(normalizeName(name));
@@ -192,6 +232,7 @@ export class Gallery {
     });
   }
 
+  /** Changes a name. It fails with `NAME_TAKEN` rather than merge two people. */
   rename(from: string, to: string): Promise<void> {
     return this.#call(async () => this.#store.rename(normalizeName(from), normalizeName(to)));
   }
@@ -206,7 +247,11 @@ export class Gallery {
     });
   }
 
-  /** Keeps a JSON value with a person, in place of the one before. Null removes it. */
+  /**
+   * Keeps a JSON value with a person, in place of the one before. Null removes it. It may have up to 65,536 characters.
+   * It follows a rename, goes into an export, and is erased with the person's last face. An import leaves existing data
+   * as it is.
+   */
   setData(name: string, data: unknown): Promise<void> {
     return this.#call(async () => {
       const own = normalizeName(name);
@@ -214,12 +259,18 @@ export class Gallery {
     });
   }
 
-  /** Makes one person of two: `into` gets the faces and the data of `from`. Returns the faces' new ids. */
+  /**
+   * Makes one person of two: `into` gets the faces and the data of `from`. Returns the faces' new ids. It is one
+   * transaction. Their data are joined key by key, and the merge is refused if they disagree on a value.
+   */
   merge(from: string, into: string): Promise<Addition[]> {
     return this.#call(async () => requireMethod(this.#store, "move").move(normalizeName(from), normalizeName(into)));
   }
 
-  /** Gives some of a person's faces to someone else, who may be new. Returns the faces' new ids. */
+  /**
+   * Gives some of a person's faces to someone else, who may be new. Returns the faces' new ids. It is one transaction,
+   * and is refused if it would take the last face of someone who has data.
+   */
   move(from: string, to: string, faces: readonly number[]): Promise<Addition[]> {
     return this.#call(async () => {
       checkList(faces, "face ids");
@@ -255,7 +306,10 @@ export class Gallery {
     }
   }
 
-  /** Adds the faces of an export, given whole or as lines. */
+  /**
+   * Adds the faces of an export, given whole or as lines. It stores 2,048 at a time. At a bad line it stops, and says
+   * which line and how many faces it kept. Importing the mended file adds the rest.
+   */
   import(lines: string | Iterable<string> | AsyncIterable<string>, options: TaskOptions = {}): Promise<ImportResult> {
     return this.#call(async () => {
       checkOptions("import", options, is.TASK);

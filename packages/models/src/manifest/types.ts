@@ -127,7 +127,23 @@ export interface EmbedderSpec extends EmbedderDescription {
   file: string;
 }
 
-/** A model as data: its networks, crops, heads and files. */
+/**
+ * A model as data: its networks, crops, heads and files. A `file` is relative to the manifest, or for an object, to the
+ * working folder or the page. `builtin:NAME` is a file that rrnn ships. A field that is missing, unknown or out of
+ * range fails with `INVALID_ARGUMENT`.
+ *
+ * @example
+ * ```ts
+ * import { writeFile } from "node:fs/promises";
+ * import { createRecognizer, MODELS } from "@rrnn/node";
+ *
+ * const { landmarker } = MODELS["rrnn-2"];
+ * await writeFile("model.json", JSON.stringify({ extends: "rrnn-2", landmarker: { ...landmarker, temperature: 3 } }));
+ * const recognizer = await createRecognizer({ model: "model.json" });
+ * console.log((await recognizer.detect("party.jpg")).length);
+ * await recognizer.close();
+ * ```
+ */
 export interface Manifest {
   name?: string;
   /** If it is stated, loading fails unless the embeddings are in this space. */

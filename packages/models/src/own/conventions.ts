@@ -16,6 +16,15 @@ export interface InputConvention extends Alignment {
 
 /** A preset, a convention of your own, or a preset with some of its fields replaced. */
 export interface EmbedderDescription extends Partial<InputConvention> {
+  /**
+   * How a published model wants its input.
+   *
+   * - `arcface` and `auraface`: 112 pixels on ArcFace's five points, RGB, `(x - 127.5) / 127.5`, as in InsightFace's
+   *   `arcface_onnx.py` and `face_align.py`. Models that were converted from MXNet scale their own pixels. As in
+   *   InsightFace, they are known by the names of their first nodes, and get 0 to 255.
+   * - `sface`: the same crop, RGB from 0 to 255, as in OpenCV's `face_recognize.cpp`.
+   * - `vggface`: 224 pixels, BGR less the mean of its authors' Caffe demo. They give no alignment, so the crop is ours.
+   */
   preset?: EmbedderPreset;
   /** The output that holds the embedding, where the model has several. */
   output?: string;

@@ -62,7 +62,10 @@ export async function checkSheetPath(file: string): Promise<void> {
   }
 }
 
-/** Draws the `clusters` that `recognizer.cluster(photos)` found. A photo that can no longer be read leaves a gap. */
+/**
+ * Draws the `clusters` that `recognizer.cluster(photos)` found. A photo that can no longer be read leaves a gap. It
+ * shows up to 12 faces of each person in up to 127 rows, and never replaces a file.
+ */
 export async function writeContactSheet(
   photos: readonly PhotoInput[],
   clusters: readonly (readonly SheetFace[])[],

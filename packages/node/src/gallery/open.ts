@@ -80,7 +80,16 @@ export async function openSqliteStore(path: string, options: OpenGalleryOptions 
   return createSqliteStore(connection);
 }
 
-/** Opens a gallery file. Several processes may have it open at once. */
+/**
+ * Opens a gallery file. Several processes may have it open at once.
+ *
+ * Every change is one transaction, synced to disk before it is acknowledged (on macOS with `fullfsync`, which has not
+ * been run there). Writers take turns, and a call waits up to 60 s without blocking timers. A full disk gives
+ * `STORE_FULL`, and loses nothing. An empty file gives `GALLERY_DAMAGED` unless `create` is on.
+ *
+ * The file is a SQLite database with the application id `rrnn`, laid out in `gallery/schema.ts`. A vector is stored as
+ * 16-bit integers and a power of two, which moves no value by more than 1/32,000 of the largest.
+ */
 export async function openGallery(path: string, options: OpenGalleryOptions = {}): Promise<Gallery> {
   return createGallery(await openSqliteStore(path, options));
 }

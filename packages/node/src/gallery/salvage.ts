@@ -99,7 +99,10 @@ async function* wholeFaces(
   }
 }
 
-/** Adds to `gallery` the faces of a damaged gallery file that are whole, with their people's data and calibrations. */
+/**
+ * Adds to `gallery` the faces of a damaged gallery file that are whole, with their people's data and calibrations. It
+ * never writes to that file.
+ */
 export async function salvageGallery(gallery: Gallery, path: string, options: TaskOptions = {}): Promise<Salvage> {
   checkOptions("salvageGallery", options, is.TASK);
   checkIsPath(path);

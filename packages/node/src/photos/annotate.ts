@@ -24,7 +24,26 @@ export async function identityOf(path: string): Promise<string | undefined> {
   return stats && `${stats.dev}:${stats.ino}`;
 }
 
-/** Writes a copy of a photo, upright and with no metadata, with a box and a name on each face. */
+/**
+ * Writes a copy of a photo, upright and with no metadata, with a box and a name on each face.
+ *
+ * The file's extension chooses JPEG, PNG or WebP. Only its owner may read it, or a folder that is made for it (on
+ * Windows, the parent folder decides). Writing over the photo itself is refused, and so is a side over 65,500 pixels
+ * for JPEG or 16,383 for WebP. The package has a font for Latin, Greek, Cyrillic, Arabic and Hebrew. Other scripts need
+ * a system font, such as Debian's `fonts-noto-cjk`.
+ *
+ * @example
+ * ```ts
+ * import { annotatePhoto, createRecognizer, listPhotos } from "@rrnn/node";
+ *
+ * const { photos, failures } = await listPhotos("album");
+ * for (const { error } of failures) console.error(error.message);
+ *
+ * const recognizer = await createRecognizer();
+ * await annotatePhoto(photos[0], await recognizer.detect(photos[0]), "out/faces.jpg");
+ * await recognizer.close();
+ * ```
+ */
 export async function annotatePhoto(input: PhotoInput, faces: readonly LabelledBox[], file: string): Promise<void> {
   const encoding = ENCODINGS.get(extname(file).toLowerCase());
   if (!encoding) throw fileError("INVALID_ARGUMENT", file, `must end in ${[...ENCODINGS.keys()].join(", ")}.`);

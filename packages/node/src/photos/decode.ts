@@ -116,7 +116,21 @@ export async function readBlob(blob: Blob): Promise<Uint8Array> {
   }
 }
 
-/** Decodes a photo to upright RGB, whatever its name says it is. Pixels are checked, and passed on as they are. */
+/**
+ * Decodes a photo to upright RGB, whatever its name says it is. Pixels are checked, and passed on as they are.
+ *
+ * sharp reads JPEG (all EXIF orientations, progressive, CMYK and grey), PNG (alpha, palette and 16-bit), WebP, AVIF,
+ * TIFF and GIF, and applies colour profiles other than sRGB and Display P3. ImageMagick reads HEIC, BMP, PGM, PPM and
+ * PBM, and applies none. It runs as WebAssembly, several times slower, and its thread keeps the memory of its largest
+ * photo. Only the first frame or page is read, and transparent areas become white.
+ *
+ * A HEIC is turned as its container says. If that says nothing and the file does not declare the MIAF profile, its EXIF
+ * orientation is used, as Apple's viewers are reported to do. A JPEG that only draws a warning, or lacks only its end
+ * marker, is read; finding out the latter takes two more decodes.
+ *
+ * Decoding takes 3 bytes a pixel, and twice that for a moment with an EXIF turn. Above 52 megapixels, `image` is
+ * reduced, but progressive JPEG, interlaced PNG, AVIF and ImageMagick's formats still need memory for their full size.
+ */
 export async function decodePhoto(input: PhotoInput): Promise<DecodedPhoto> {
   if (typeof input === "string") return decodeFile(input);
   if (isBlob(input)) return decodeBytes(await readBlob(input), UNNAMED);

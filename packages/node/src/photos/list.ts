@@ -53,7 +53,17 @@ async function expand(path: string, { videos = true, signal }: ListOptions): Pro
   }
 }
 
-/** Files as given, and what is under each folder, in a stable order. A path that cannot be read is a failure entry. */
+/**
+ * Files as given, and what is under each folder, in a stable order. A path that cannot be read is a failure entry.
+ *
+ * - Folders are read at any depth, in the same order in every locale.
+ * - A file is listed if its extension or its content is that of a photo or a video, so an empty `a.jpg` is and
+ *   `notes.txt` is not. A file that you name yourself is always listed.
+ * - Names that start with a dot, camera raw files, `*.annotated.jpg` and `*.annotated.mp4` are passed over. So are the
+ *   thumbnails, bins and snapshots of systems and network drives, such as `__MACOSX`, `@eaDir` and `$RECYCLE.BIN`.
+ * - Links are followed, but not to a folder that is listed anyway or that contains the one being read. So loops end,
+ *   and no link puts one person's subfolder under another's name.
+ */
 export async function listMedia(paths: string | readonly string[], options: ListOptions = {}): Promise<MediaEntry[]> {
   checkOptions("listMedia", options, LIST_OPTIONS);
   const found: MediaEntry[][] = [];
@@ -75,7 +85,10 @@ export async function listPhotos(paths: string | readonly string[], options: Lis
   return list;
 }
 
-/** Reads a folder with a subfolder for each person. Whatever is under a subfolder, at any depth, is that person's. */
+/**
+ * Reads a folder with a subfolder for each person. Whatever is under a subfolder, at any depth, is that person's. A
+ * loose file is a failure.
+ */
 export async function listPeople(folder: string, options: ListOptions = {}): Promise<PeopleList> {
   checkOptions("listPeople", options, LIST_OPTIONS);
   const { videos = true, signal } = options;

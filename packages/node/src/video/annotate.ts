@@ -32,7 +32,10 @@ async function* drawnFrames(video: string, tracks: readonly Track[], options: Ta
   }
 }
 
-/** Writes an MP4 copy of a video, with its sound and its frames' times, and a box and a name on each track. */
+/**
+ * Writes an MP4 copy of a video, with its sound and its frames' times, and a box and a name on each track. It is H.264.
+ * The tracks need `sightings`, an option of `identifyVideo`.
+ */
 export async function annotateVideo(
   video: string,
   tracks: readonly Track[],

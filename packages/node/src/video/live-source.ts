@@ -5,7 +5,12 @@ import { RrnnError } from "@rrnn/core/errors";
 import { checkOptions, is } from "@rrnn/core/internal";
 import { FORMATS } from "./ffmpeg";
 
-/** A camera of this machine by its number or name, or a network stream by its URL. */
+/**
+ * A camera of this machine by its number or name, or a network stream by its URL. A camera is a number from 0, a
+ * device's path on Linux, or a name on macOS. On Windows it must be the DirectShow name. A URL is `rtsp`, `rtsps`,
+ * `rtmp`, `rtmps`, `http` or `https`, which covers Motion JPEG and HLS, and may have `name:password@`. Errors name a
+ * stream by its host alone.
+ */
 export type LiveSource = { camera: number | string; url?: undefined } | { url: string | URL; camera?: undefined };
 
 export interface LiveInput {

@@ -31,7 +31,8 @@ const REASONS: [RegExp, string][] = [
 
 /**
  * The frames of a camera or a stream as they come, for `watch`. It ends when the stream does. One that does not open,
- * fails or falls silent throws CAMERA_UNAVAILABLE. Leaving the loop, or aborting, lets go of the source.
+ * fails or falls silent throws CAMERA_UNAVAILABLE. Leaving the loop, or aborting, lets go of the source. Silent means
+ * no frame for 20 seconds.
  */
 export async function* readLive(
   source: LiveSource,

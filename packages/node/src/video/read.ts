@@ -40,6 +40,10 @@ function unreadable(file: string, problem = "it has no frames"): RrnnError {
 /**
  * The frames of a video as it is displayed; by default, all of them. A damaged file gives the frames that could be
  * read, and then throws VIDEO_DAMAGED. Leaving the loop, or aborting, ends ffmpeg.
+ *
+ * MP4, MOV, MKV, WebM, AVI, GIF and MPEG streams are tested, and FLV, WMV and Ogg are passed to ffmpeg too. Rotation,
+ * non-square pixels and variable frame rates are honoured, and HDR (PQ and HLG) is mapped to an ordinary screen's
+ * range. URLs and playlists are refused, and frames over 40 megapixels give `LIMIT_EXCEEDED`.
  */
 export async function* readVideo(file: string, options: ReadVideoOptions = {}): AsyncGenerator<TimedFrame> {
   checkOptions("readVideo", options, { rate: FRAME_RATE, signal: is.signal });

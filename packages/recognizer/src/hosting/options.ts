@@ -14,9 +14,16 @@ export interface SharedOptions {
   model?: ModelChoice;
   /** Default: auto. */
   search?: SearchMode;
-  /** The most workers to start; 0 computes on the calling thread. Default: one a core in Node, 1 in a browser. */
+  /**
+   * The most workers to start; 0 computes on the calling thread. Default: one a core in Node, 1 in a browser. They
+   * start as work queues up, and each holds its own copy of the networks. In Node, memory and a container's CPU quota
+   * lower the default, and a photo that comes alone uses up to four cores.
+   */
   workers?: number;
-  /** How many calls may wait their turn. Later ones fail with QUEUE_FULL, but no batch or video does. Default: 20,000. */
+  /**
+   * How many calls may wait, beyond four for each worker. Default: 20,000. Past that, or in Node when the waiting
+   * photos fill half of the memory, a call fails at once with `QUEUE_FULL`. Batches, enrolment and video never do.
+   */
   maxQueue?: number;
 }
 

@@ -5,7 +5,11 @@ import { overlapOf } from "@rrnn/align-rotate/internal";
 import { RrnnError } from "@rrnn/core/errors";
 import type { DescribedFace, Engine } from "../engine";
 
-/** A photo, which stands for its subject, or one face of a photo. `box` is as `detect`, `identify` and `cluster` give it. */
+/**
+ * A photo, which stands for its subject, or one face of a photo. `box` is as `detect`, `identify` and `cluster` give
+ * it. A face fits the box when their intersection is at least 0.3 of their union. If none fits, the photo is refused
+ * with `NO_FACE`, and if the best leads the next by less than 0.3, with `NO_CLEAR_SUBJECT`.
+ */
 export type Portrait<Input> = Input | { photo: Input; box: Box };
 
 /** The chosen face overlaps the box by this much, and by this much more than any other face does. */

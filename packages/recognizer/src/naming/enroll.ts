@@ -25,9 +25,16 @@ export interface EnrolledPhoto extends Origin, Partial<Grade> {
   box?: Box;
   /** The face's id in the gallery. */
   face?: number;
-  /** It was enrolled, but is unlike this person's other photos. Check that it shows them. */
+  /**
+   * It was enrolled, but over 5% of strangers would be nearer to most of this person's other faces. Check that it shows
+   * them. When a person has two photos that disagree, both are marked. It needs a calibration.
+   */
   unusual?: true;
-  /** It was enrolled, but also matches this other person of the gallery. Until one is removed, neither may be named. */
+  /**
+   * It was enrolled, but also matches this other person of the gallery. Until one is removed, neither may be named.
+   * That includes people enrolled earlier in the same call. Up to about one photo in 100 is marked by chance. The check
+   * is a search, so it loads the gallery's index, and it needs a calibration.
+   */
   belongsTo?: string;
 }
 

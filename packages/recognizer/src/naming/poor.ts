@@ -6,7 +6,10 @@ import type { ErrorInfo } from "@rrnn/core/errors";
 import { is } from "@rrnn/core/internal";
 
 export interface EnrollOptions extends TaskOptions {
-  /** A face with a flaw and less quality than this is refused with POOR_FACE. Default 0.1; 0 takes every face. */
+  /**
+   * A face that has a flaw and a quality under this is refused with `POOR_FACE`. Being turned away does not count,
+   * since a profile names its owner's other profiles. Default: 0.1. With 0, every face is taken.
+   */
   minQuality?: number;
 }
 

@@ -35,11 +35,30 @@ export interface VideoVerification extends Omit<Verification, "faces"> {
 }
 
 export interface VideoMethods<Input> {
-  /** Who appears when. `known` is a gallery, or a model made by `rrnn train video`. */
+  /**
+   * Who appears when. `known` is a gallery, or a model made by `rrnn train video`.
+   *
+   * Upright faces down to 1/32 of the longer side are looked for every 0.2 s if the picture has changed, sooner in fast
+   * movement, and at cuts. The whole search of a photo runs every 2 s, or every 0.5 s while it finds tiny or sideways
+   * faces that move. In between, a face is followed by its appearance and its landmarks. It is embedded when it is new,
+   * after a break, in a frame that is clearly its best so far, and every 0.5 s.
+   *
+   * A face that the networks lose, as in a blur, is followed by its appearance for up to 1 s, and a new one is traced
+   * back in that way for up to 2 s. A track ends at a cut in its part of the picture, after 1 s out of view (0.4 s if
+   * it left the frame or another face took its place), or when it embeds as someone else. Its box crosses shorter gaps
+   * in a straight line. Someone with no name who is found in only one frame is left out.
+   */
   identifyVideo(known: Known, video: Video<Input>, options?: IdentifyVideoOptions): Promise<Timeline>;
-  /** A running answer for a live stream. It drops frames sooner than fall behind. */
+  /**
+   * A running answer for a live stream. It drops frames sooner than fall behind. It drops none of a file, and traces no
+   * face back.
+   */
   watch(known: Known, video: Video<Input>, options?: WatchOptions): AsyncGenerator<LiveResult>;
-  /** Stores the mean face of the video's subject, and a few others. A video with no one clear subject is refused. */
+  /**
+   * Stores the mean face of the video's subject and four varied ones, if its best frame is good enough. The subject has
+   * at least twice anyone else's presence: seconds in view times the face's width. Without one, the call fails with
+   * `NO_CLEAR_SUBJECT`.
+   */
   enrollVideo(
     gallery: Gallery,
     name: string,

@@ -15,7 +15,12 @@ export interface IdentifyVideoOptions extends VideoOptions, MatchOptions {
 
 /** One face's unbroken stay in a video, with its name. */
 export interface Track extends Match {
-  /** The same for the tracks of one person in this video, named or not. It counts from 1, in order of appearance. */
+  /**
+   * The same for the tracks of one person in this video, named or not. It counts from 1, in order of appearance. Each
+   * track is matched against the last 500 people seen, so about 1% of newcomers may take an earlier id, and in doubt a
+   * track gets a new one. Tracks with one name share an id. Tracks with different names never do, nor do faces that are
+   * in view at once, even a person and their reflection. An id passes no name from track to track.
+   */
   person: number;
   /** In seconds: the first frame with the face, and the first without it. */
   start: number;

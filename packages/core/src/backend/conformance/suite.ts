@@ -34,7 +34,20 @@ export function conformanceCases(): BackendCase[] {
   return [...behaviourCases(), ...arithmeticCases(), ...movementCases(), ...imageCases()].map(asGoodGuest);
 }
 
-/** Runs every case, and gives results as plain data. */
+/**
+ * Runs every case, and gives results as plain data. It checks ops against plain loops, to 2e-4, and then state, call
+ * order, errors and leaks. A GPU that multiplies in TF32 or float16 may miss that tolerance.
+ *
+ * @example
+ * ```ts
+ * import { checkConformance } from "@rrnn/core/conformance";
+ * import { createBackend } from "@rrnn/node";
+ *
+ * const results = await checkConformance(await createBackend("wasm"));
+ * for (const { name, failure } of results) if (failure) console.log(name, failure);
+ * console.log(`${results.filter(({ failure }) => !failure).length} of ${results.length} passed`);
+ * ```
+ */
 export async function checkConformance(backend: Backend): Promise<ConformanceResult[]> {
   const results: ConformanceResult[] = [];
   for (const { name, run } of conformanceCases()) {
