@@ -1,29 +1,30 @@
 // Sliding windows over NHWC floats, in AssemblyScript. The build compiles it with and without relaxed SIMD.
 //
-// Sizes and offsets are in bytes. `starts` lists where each output pixel's window begins, for a multiple of four
-// pixels, so every target has room for spare ones. Channels go in blocks. The last block overlaps the one before it;
+// Sizes and offsets are in bytes. `starts` lists where each output pixel's window begins, and for five spare
+// pixels, for which every target has room. Channels go in blocks. The last block overlaps the one before it;
 // a lone block may be wider than a pixel, and then the next pixel overwrites what it spilled.
 // A block's weights are its biases, its slopes, then its taps.
 
 /** Pixels that share a pass over the weights, few enough for their inputs to stay in cache. */
-const CHUNK: usize = 64;
+const CHUNK: usize = 60;
 
 function multiplyAdd(a: v128, b: v128, sum: v128): v128 {
   if (ASC_FEATURE_RELAXED_SIMD) return f32x4.relaxed_madd(a, b, sum);
   return f32x4.add(sum, f32x4.mul(a, b));
 }
 
-/** A slope of 1 is no activation, 0 is ReLU, and others are PReLU. The cap makes ReLU6. */
-function activate(value: v128, slope: v128, cap: v128): v128 {
+/** Stores a sum, after its residual and its activation. A slope of 1 is none, 0 is ReLU, and others are PReLU. The cap makes ReLU6. */
+function finish(sum: v128, slope: v128, cap: v128, target: usize, residual: usize, offset: usize): void {
+  if (residual) sum = f32x4.add(sum, v128.load(residual + offset));
   const zero = f32x4.splat(0);
-  return f32x4.pmin(multiplyAdd(f32x4.pmin(value, zero), slope, f32x4.pmax(value, zero)), cap);
+  v128.store(target + offset, f32x4.pmin(multiplyAdd(f32x4.pmin(sum, zero), slope, f32x4.pmax(sum, zero)), cap));
 }
 
 function blockAt(channel: usize, pixel: usize, width: usize): usize {
   return pixel < width ? 0 : min(channel, pixel - width);
 }
 
-/** Four pixels by eight channels at a time. A window is `rows` runs of `run` bytes, `pitch` apart. */
+/** Six pixels by eight channels at a time, which fills x86's registers. A window is `rows` runs of `run` bytes, `pitch` apart. */
 export function convolve(
   starts: usize,
   count: usize,
@@ -39,13 +40,14 @@ export function convolve(
   for (let chunk: usize = 0; chunk < count; chunk += CHUNK) {
     const end = min(chunk + CHUNK, count);
     for (let channel: usize = 0, block = weights; channel < pixel; channel += 32, block += 64 + rows * run * 8) {
-      const first = blockAt(channel, pixel, 32);
-      for (let index = chunk; index < end; index += 4) {
+      for (let index = chunk; index < end; index += 6) {
         const from = starts + index * 4;
         const a = load<u32>(from) as usize;
         const b = load<u32>(from, 4) as usize;
         const c = load<u32>(from, 8) as usize;
         const d = load<u32>(from, 12) as usize;
+        const e = load<u32>(from, 16) as usize;
+        const f = load<u32>(from, 20) as usize;
         let a0 = v128.load(block);
         let a1 = v128.load(block, 16);
         let b0 = a0;
@@ -54,6 +56,10 @@ export function convolve(
         let c1 = a1;
         let d0 = a0;
         let d1 = a1;
+        let e0 = a0;
+        let e1 = a1;
+        let f0 = a0;
+        let f1 = a1;
         let tap = block + 64;
         for (let row: usize = 0; row < rows; row++) {
           let at = row * pitch;
@@ -73,34 +79,118 @@ export function convolve(
             x = v128.load32_splat(d + at);
             d0 = multiplyAdd(x, low, d0);
             d1 = multiplyAdd(x, high, d1);
+            x = v128.load32_splat(e + at);
+            e0 = multiplyAdd(x, low, e0);
+            e1 = multiplyAdd(x, high, e1);
+            x = v128.load32_splat(f + at);
+            f0 = multiplyAdd(x, low, f0);
+            f1 = multiplyAdd(x, high, f1);
             tap += 32;
             at += 4;
           } while (at < stop);
         }
-        const offset = index * pixel + first;
-        if (residual) {
-          const other = residual + offset;
-          a0 = f32x4.add(a0, v128.load(other));
-          a1 = f32x4.add(a1, v128.load(other, 16));
-          b0 = f32x4.add(b0, v128.load(other + pixel));
-          b1 = f32x4.add(b1, v128.load(other + pixel, 16));
-          c0 = f32x4.add(c0, v128.load(other + 2 * pixel));
-          c1 = f32x4.add(c1, v128.load(other + 2 * pixel, 16));
-          d0 = f32x4.add(d0, v128.load(other + 3 * pixel));
-          d1 = f32x4.add(d1, v128.load(other + 3 * pixel, 16));
-        }
-        const out = target + offset;
+        const offset = index * pixel + blockAt(channel, pixel, 32);
         const cap = f32x4.splat(limit);
         const lowSlope = v128.load(block, 32);
         const highSlope = v128.load(block, 48);
-        v128.store(out, activate(a0, lowSlope, cap));
-        v128.store(out, activate(a1, highSlope, cap), 16);
-        v128.store(out + pixel, activate(b0, lowSlope, cap));
-        v128.store(out + pixel, activate(b1, highSlope, cap), 16);
-        v128.store(out + 2 * pixel, activate(c0, lowSlope, cap));
-        v128.store(out + 2 * pixel, activate(c1, highSlope, cap), 16);
-        v128.store(out + 3 * pixel, activate(d0, lowSlope, cap));
-        v128.store(out + 3 * pixel, activate(d1, highSlope, cap), 16);
+        inline.always(finish(a0, lowSlope, cap, target, residual, offset));
+        inline.always(finish(a1, highSlope, cap, target, residual, offset + 16));
+        inline.always(finish(b0, lowSlope, cap, target, residual, offset + pixel));
+        inline.always(finish(b1, highSlope, cap, target, residual, offset + pixel + 16));
+        inline.always(finish(c0, lowSlope, cap, target, residual, offset + 2 * pixel));
+        inline.always(finish(c1, highSlope, cap, target, residual, offset + 2 * pixel + 16));
+        inline.always(finish(d0, lowSlope, cap, target, residual, offset + 3 * pixel));
+        inline.always(finish(d1, highSlope, cap, target, residual, offset + 3 * pixel + 16));
+        inline.always(finish(e0, lowSlope, cap, target, residual, offset + 4 * pixel));
+        inline.always(finish(e1, highSlope, cap, target, residual, offset + 4 * pixel + 16));
+        inline.always(finish(f0, lowSlope, cap, target, residual, offset + 5 * pixel));
+        inline.always(finish(f1, highSlope, cap, target, residual, offset + 5 * pixel + 16));
+      }
+    }
+  }
+}
+
+/**
+ * Lists the places where the window at `a` or the one at `b` is not zero. A list has where it ends, and then two offsets
+ * for each place: in the window, and among a block's taps. For each choice among four lanes, `choices` has such a list.
+ */
+function listPlaces(a: usize, b: usize, rows: usize, run: usize, pitch: usize, choices: usize, list: usize): void {
+  let end = list + 8;
+  for (let row: usize = 0; row < rows; row++) {
+    let offsets = i64x2.splat((((row * run * 16) as u64) << 32) | ((row * pitch) as u64));
+    for (let at = row * pitch, stop = at + run; at < stop; at += 16) {
+      const lanes = i32x4.bitmask(f32x4.ne(v128.or(v128.load(a + at), v128.load(b + at)), f32x4.splat(0)));
+      v128.store(end, i32x4.add(offsets, v128.load(choices + lanes * 32)));
+      v128.store(end, i32x4.add(offsets, v128.load(choices + lanes * 32, 16)), 16);
+      end += popcnt(lanes) * 8;
+      offsets = i32x4.add(offsets, i32x4(16, 256, 16, 256));
+    }
+  }
+  store<u32>(list, end as u32);
+}
+
+/**
+ * As `convolve`, but two pixels by sixteen channels, skipping the inputs that are zero for both. `run` is a multiple of
+ * 16, and `lists` has room for a chunk's.
+ */
+export function convolveSparse(
+  choices: usize,
+  lists: usize,
+  starts: usize,
+  count: usize,
+  rows: usize,
+  run: usize,
+  pitch: usize,
+  weights: usize,
+  pixel: usize,
+  target: usize,
+  residual: usize,
+  limit: f32,
+): void {
+  for (let chunk: usize = 0; chunk < count; chunk += CHUNK) {
+    const end = min(chunk + CHUNK, count);
+    for (let channel: usize = 0, block = weights; channel < pixel; channel += 64, block += 128 + rows * run * 16) {
+      for (let index = chunk, list = lists; index < end; index += 2) {
+        const a = load<u32>(starts + index * 4) as usize;
+        const b = load<u32>(starts + index * 4, 4) as usize;
+        if (channel === 0) listPlaces(a, b, rows, run, pitch, choices, list);
+        let a0 = v128.load(block);
+        let a1 = v128.load(block, 16);
+        let a2 = v128.load(block, 32);
+        let a3 = v128.load(block, 48);
+        let b0 = a0;
+        let b1 = a1;
+        let b2 = a2;
+        let b3 = a3;
+        const stop = load<u32>(list) as usize;
+        for (list += 8; list < stop; list += 8) {
+          const at = load<u32>(list) as usize;
+          const tap = block + load<u32>(list, 4);
+          const x = v128.load32_splat(a + at);
+          const y = v128.load32_splat(b + at);
+          let factor = v128.load(tap, 128);
+          a0 = multiplyAdd(x, factor, a0);
+          b0 = multiplyAdd(y, factor, b0);
+          factor = v128.load(tap, 144);
+          a1 = multiplyAdd(x, factor, a1);
+          b1 = multiplyAdd(y, factor, b1);
+          factor = v128.load(tap, 160);
+          a2 = multiplyAdd(x, factor, a2);
+          b2 = multiplyAdd(y, factor, b2);
+          factor = v128.load(tap, 176);
+          a3 = multiplyAdd(x, factor, a3);
+          b3 = multiplyAdd(y, factor, b3);
+        }
+        const offset = index * pixel + blockAt(channel, pixel, 64);
+        const cap = f32x4.splat(limit);
+        inline.always(finish(a0, v128.load(block, 64), cap, target, residual, offset));
+        inline.always(finish(a1, v128.load(block, 80), cap, target, residual, offset + 16));
+        inline.always(finish(a2, v128.load(block, 96), cap, target, residual, offset + 32));
+        inline.always(finish(a3, v128.load(block, 112), cap, target, residual, offset + 48));
+        inline.always(finish(b0, v128.load(block, 64), cap, target, residual, offset + pixel));
+        inline.always(finish(b1, v128.load(block, 80), cap, target, residual, offset + pixel + 16));
+        inline.always(finish(b2, v128.load(block, 96), cap, target, residual, offset + pixel + 32));
+        inline.always(finish(b3, v128.load(block, 112), cap, target, residual, offset + pixel + 48));
       }
     }
   }
@@ -146,18 +236,10 @@ export function depthwise(
         tap += 4;
       } while (tap < tapsEnd);
       const offset = index * pixel + first;
-      if (residual) {
-        const other = residual + offset;
-        a0 = f32x4.add(a0, v128.load(other));
-        b0 = f32x4.add(b0, v128.load(other + pixel));
-        c0 = f32x4.add(c0, v128.load(other + 2 * pixel));
-        d0 = f32x4.add(d0, v128.load(other + 3 * pixel));
-      }
-      const out = target + offset;
-      v128.store(out, activate(a0, slope, cap));
-      v128.store(out + pixel, activate(b0, slope, cap));
-      v128.store(out + 2 * pixel, activate(c0, slope, cap));
-      v128.store(out + 3 * pixel, activate(d0, slope, cap));
+      inline.always(finish(a0, slope, cap, target, residual, offset));
+      inline.always(finish(b0, slope, cap, target, residual, offset + pixel));
+      inline.always(finish(c0, slope, cap, target, residual, offset + 2 * pixel));
+      inline.always(finish(d0, slope, cap, target, residual, offset + 3 * pixel));
     }
   }
 }

@@ -2,6 +2,7 @@
 
 import { sizeOf } from "@rrnn/core/internal";
 import { countUses, inOrder, type Node, sourcesOf } from "./graph";
+import { SPARE_PIXELS } from "./kernels";
 
 const LINE = 64;
 const PAGE = 65_536;
@@ -44,8 +45,8 @@ export function placeNodes(outputs: readonly Node[], layout: Layout): Map<Node, 
   const buffers = new Map<Node, { address: number; bytes: number }>();
   const free: { address: number; bytes: number }[] = [];
   for (const node of inOrder(outputs)) {
-    // The kernels write up to three spare pixels, and a block of channels beyond them.
-    const bytes = 4 * (sizeOf(node.size) + 3 * node.size[2] + 8);
+    // The kernels write spare pixels, and a block of channels beyond them.
+    const bytes = 4 * (sizeOf(node.size) + SPARE_PIXELS * node.size[2] + 8);
     const fitting = free.findLastIndex((buffer) => buffer.bytes >= bytes);
     buffers.set(node, fitting < 0 ? { address: layout.reserve(bytes), bytes } : free.splice(fitting, 1)[0]);
     for (const source of sourcesOf(node)) {

@@ -3,8 +3,9 @@
 import type { Values } from "@rrnn/core";
 import { sizeOf } from "@rrnn/core/internal";
 import type { Filtering, Node, Size, Window } from "./graph";
-import type { Kernels } from "./kernels";
+import { BLOCK_WIDTHS, type Kernels, SPARE_PIXELS } from "./kernels";
 import type { Layout } from "./layout";
+import { isSparse, listRoom } from "./sparse";
 
 export type Step = (floats: Float32Array, kernels: Kernels, inputs: Record<string, Values>) => void;
 
@@ -33,8 +34,9 @@ function packRows(rows: Float32Array, channels: number, width: number, packed: F
 }
 
 /** In blocks of output channels, as assembly/kernels.ts describes. */
-function storeWeights({ op, filter, bias, activation }: Filtering, channels: number, layout: Layout): number {
-  const width = op === "convolve" ? 8 : 4;
+function storeWeights(node: Node & Filtering, width: number, layout: Layout): number {
+  const { filter, bias, activation } = node;
+  const channels = node.size[2];
   // Memory starts as zeros, which are ReLU's slopes.
   const slopes = activation ? activation.slopes : new Float32Array(channels).fill(1);
   return layout.storeFloats(Math.ceil(channels / width) * (2 + filter.length / channels) * width, (packed) => {
@@ -45,7 +47,7 @@ function storeWeights({ op, filter, bias, activation }: Filtering, channels: num
 }
 
 function windowStarts(source: number, [, across, channels]: Size, [height, width]: Size, window: Window): Uint32Array {
-  const starts = new Uint32Array(4 * Math.ceil((height * width) / 4)).fill(source);
+  const starts = new Uint32Array(height * width + SPARE_PIXELS).fill(source);
   for (let row = 0; row < height; row++) {
     for (let column = 0; column < width; column++) {
       starts[row * width + column] += 4 * channels * (row * window.strideDown * across + column * window.strideAcross);
@@ -62,14 +64,17 @@ function windowOffsets([, across, channels]: Size, { height, width }: Window): U
 function pad(source: Placed, target: Placed, top: number, left: number, filling: number, floats: Float32Array): void {
   const [height, width, channels] = source.size;
   const [, across, depth] = target.size;
-  floats.fill(filling, target.start, target.start + sizeOf(target.size));
   // Without more channels, a row moves in one piece.
   const [pieces, length] = depth === channels ? [1, width * channels] : [width, channels];
+  let written = target.start;
   for (let row = 0, at = source.start; row < height; row++) {
-    const start = target.start + ((row + top) * across + left) * depth;
-    for (let piece = 0; piece < pieces; piece++, at += length)
-      floats.copyWithin(start + piece * depth, at, at + length);
+    for (let piece = 0; piece < pieces; piece++, at += length) {
+      const start = target.start + ((row + top) * across + left + piece) * depth;
+      floats.fill(filling, written, start).copyWithin(start, at, at + length);
+      written = start + length;
+    }
   }
+  floats.fill(filling, written, target.start + sizeOf(target.size));
 }
 
 function concat(parts: readonly Placed[], target: Placed, floats: Float32Array): void {
@@ -123,11 +128,13 @@ export function createStep(node: Node, place: (node: Node) => Placed, layout: La
   const tapsEnd = taps + 4 * window.height * window.width;
   if (node.op === "maxPool") return kernelStep("maxPool", starts, count, taps, tapsEnd, pixel, target);
 
-  const weights = storeWeights(node, size[2], layout);
+  const kernel = node.op === "convolve" && isSparse(node) ? "convolveSparse" : node.op;
+  const weights = storeWeights(node, BLOCK_WIDTHS[kernel], layout);
   const residual = node.residual ? 4 * place(node.residual).start : 0;
   const rest = [weights, pixel, target, residual, node.activation?.cap ?? Number.POSITIVE_INFINITY];
   if (node.op === "depthwise") return kernelStep("depthwise", starts, count, taps, tapsEnd, ...rest);
   const [, across, channels] = node.source.size;
   const [run, pitch] = [4 * window.width * channels, 4 * across * channels];
-  return kernelStep("convolve", starts, count, window.height, run, pitch, ...rest);
+  const room = kernel === "convolveSparse" ? listRoom(window.height * window.width * channels, layout) : [];
+  return kernelStep(kernel, ...room, starts, count, window.height, run, pitch, ...rest);
 }

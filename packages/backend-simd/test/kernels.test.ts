@@ -60,6 +60,27 @@ test("convolutions of any size, stride, padding and activation match plain loops
   return fc.assert(property, settings);
 });
 
+test("convolutions that skip a ReLU's zeros match plain loops", () => {
+  const layer = fc.record({
+    window: fc.tuple(upTo(3), upTo(3)),
+    strides: upTo(2),
+    inputs: fc.constantFrom(4, 8, 12),
+    channels: upTo(50, 32),
+    // From no zeros to nothing else.
+    lift: fc.constantFrom(-100, -2, 0, 100),
+  });
+  const property = fc.property(size, layer, (size, { window, strides, inputs, channels, lift }) =>
+    expectSame(size, (x) => {
+      const [filter, bias] = [weights(1, 1, size[2], inputs), tf.tensor(Array(inputs).fill(lift))];
+      const rectified = tf.fused.conv2d({ x, filter, bias, strides: 1, pad: "same", activation: "relu" });
+      const residual = tf.conv2d(x, weights(1, 1, size[2], channels), strides, "same");
+      const sums = tf.conv2d(rectified, weights(...window, inputs, channels), strides, "same");
+      return { y: tf.prelu(tf.add(sums, residual), weights(channels)) };
+    }),
+  );
+  return fc.assert(property, { ...settings, numRuns: 30 });
+});
+
 test("pools, padding, joining and resizing match plain loops", () => {
   const property = fc.property(size, upTo(3), upTo(2), upTo(23), (size, window, stride, side) =>
     expectSame(size, (x) => ({
