@@ -28,7 +28,7 @@ export async function createOnnxBackend(options: OnnxOptions = {}): Promise<Requ
   const cache = runtime.provider === "cpu" && options.profile === undefined ? options.cache : undefined;
   return {
     name: runtime.name,
-    createState: (values) => new OnnxState(values),
+    createState: (values) => new OnnxState(runtime, values),
     compile: (computation) => compile(runtime, computation, cache),
     loadOnnx: (file) => loadOnnx(runtime, file),
   };

@@ -47,16 +47,26 @@ class OnnxRun implements Program {
   }
 
   dispose(): Promise<void> {
-    this.closing ??= this.state.queue(() => this.runtime.close(this.session));
+    this.closing ??= this.state.queue(() =>
+      // What a session left on the GPU must not outlive it.
+      this.state.recall().finally(() => this.runtime.close(this.session)),
+    );
     return this.closing;
   }
 
-  private tensors(role: keyof Recording, arrayOf: (name: string, value: Value) => Values): Record<string, Tensor> {
+  private tensors(
+    role: keyof Recording,
+    find: (name: string, value: Value) => Values | Tensor,
+  ): Record<string, Tensor> {
     const { Tensor } = this.runtime.library;
-    const entries = Object.entries(this.ends[role]).map(([name, value]) => [
-      `${role}:${name}`,
-      new Tensor(value.dtype as "float32", arrayOf(name, value) as Float32Array, value.shape),
-    ]);
+    const entries = Object.entries(this.ends[role]).map(([name, value]) => {
+      const found = find(name, value);
+      const isArray = ArrayBuffer.isView(found);
+      return [
+        `${role}:${name}`,
+        isArray ? new Tensor(value.dtype as "float32", found as Float32Array, value.shape) : found,
+      ];
+    });
     return Object.fromEntries(entries);
   }
 
@@ -73,8 +83,10 @@ class OnnxRun implements Program {
       const message = `${this.signature.name} failed on the ${this.runtime.name} backend: ${runtimeMessage(cause)}`;
       throw new RrnnError("INVALID_ARGUMENT", message, { cause });
     }
-    for (const name of Object.keys(this.ends.updates))
-      state.update(name, results[`updates:${name}`].data as Float32Array);
+    for (const name of Object.keys(this.ends.updates)) {
+      const tensor = results[`updates:${name}`];
+      state.update(name, tensor.location === "cpu" ? (tensor.data as Float32Array) : tensor);
+    }
     return mapValues(this.ends.outputs, ({ shape }, name) => ({
       shape: [...shape],
       data: results[`outputs:${name}`].data as Float32Array,
@@ -94,8 +106,9 @@ class OnnxRun implements Program {
 }
 
 export async function compile(runtime: Runtime, computation: Computation, cache?: GraphCache): Promise<Program> {
-  const { name, inputs, key, state = new OnnxState({}) } = computation;
-  if (!(state instanceof OnnxState)) throw foreignStateError(name, runtime.name);
+  const { name, inputs, key, state = new OnnxState(runtime, {}) } = computation;
+  if (!(state instanceof OnnxState) || state.runtime.provider !== runtime.provider)
+    throw foreignStateError(name, runtime.name);
   const build = async (saveAt?: string): Promise<OpenGraph> => {
     checkComputation(computation, state.shapes);
     const recording = record(computation, state.shapes);
@@ -108,7 +121,8 @@ export async function compile(runtime: Runtime, computation: Computation, cache?
       outputs: [...(stopMessage === undefined ? [] : [stopOutput()]), ...ports("outputs", recording), ...updates],
     });
     try {
-      return { session: await runtime.open(model, name, saveAt), ends: withoutGraph(recording), stopMessage };
+      const kept = updates.map(([port]) => port);
+      return { session: await runtime.open(model, name, { saveAt, kept }), ends: withoutGraph(recording), stopMessage };
     } catch (cause) {
       throw new RrnnError("UNSUPPORTED_OP", `ONNX Runtime cannot run ${name}: ${runtimeMessage(cause)}`, { cause });
     }

@@ -74,9 +74,16 @@ export class Runtime {
     return this.library.InferenceSession.create(model, options);
   }
 
-  async open(model: Uint8Array, name: string, saveAt?: string): Promise<Session> {
+  /** The outputs named in `kept` stay on the GPU, where the provider can do that. */
+  async open(
+    model: Uint8Array,
+    name: string,
+    { saveAt, kept = [] }: { saveAt?: string; kept?: string[] } = {},
+  ): Promise<Session> {
     const saving = saveAt === undefined ? await this.profiling(name) : { optimizedModelFilePath: saveAt };
-    return this.create(model, { graphOptimizationLevel: "all", ...saving });
+    const preferredOutputLocation = Object.fromEntries(kept.map((port) => [port, "gpu-buffer" as const]));
+    const keeping = this.provider === "webgpu" && kept.length > 0 && { preferredOutputLocation };
+    return this.create(model, { graphOptimizationLevel: "all", ...saving, ...keeping });
   }
 
   openOptimised(model: Uint8Array): Promise<Session> {
