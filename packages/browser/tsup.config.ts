@@ -26,7 +26,6 @@ const worker: Options = {
   noExternal: [/./],
   splitting: false,
   minify: true,
-  clean: true,
   define: {
     // The page tells it where each file is. A bundler must not look for them beside the worker.
     "import.meta.url": "self.location.href",
@@ -35,7 +34,25 @@ const worker: Options = {
   },
 };
 
+/** Half the size, without what is loaded on demand: the GPU backends, and the readers of other kinds of model. */
+const lightWorker: Options = {
+  ...worker,
+  entry: { "light-worker": "src/worker.ts" },
+  esbuildPlugins: [
+    {
+      name: "leave-out",
+      setup(build) {
+        build.onResolve({ filter: /./ }, ({ kind, path }) =>
+          kind === "dynamic-import" && !path.endsWith("-wasm") ? { path, namespace: "left-out" } : undefined,
+        );
+        build.onLoad({ filter: /./, namespace: "left-out" }, () => ({ contents: "" }));
+      },
+    },
+  ],
+};
+
 export default [
   packageBuild({ entry: ["src/index.ts"], shims: true, clean: ["!worker/**"], onSuccess: copyWasm }),
   worker,
+  lightWorker,
 ];

@@ -1,14 +1,16 @@
 // The entry of each web worker.
 
 import { serve } from "@rrnn/recognizer/internal";
+import { readFromPage } from "./engine/downloads";
 import { load } from "./engine/load";
+import type { Setup } from "./engine/options";
 
 serve(
   {
     post: (message) => self.postMessage(message),
     listen: (receive) => self.addEventListener("message", ({ data }) => receive(data)),
   },
-  load,
+  (setup: Setup) => load(setup, readFromPage),
 );
 
 // See engine/port.ts. A page that is not secure has no locks, and a sandboxed frame is refused them.

@@ -3,7 +3,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { hasChromium, useKit } from "./support/kit";
 
 describe.skipIf(!hasChromium)("the engine in Chromium", () => {
-  const { open } = useKit();
+  const { open, site } = useKit();
   let page: Page;
   beforeAll(async () => {
     page = await open();
@@ -18,7 +18,7 @@ describe.skipIf(!hasChromium)("the engine in Chromium", () => {
           workers.push(this);
         }
       };
-      return kit.createEngine().then((engine) => ({ ...engine, workers }));
+      return kit.createEngine({ workers: 1 }).then((engine) => ({ ...engine, workers }));
     });
     const count = () => engine.evaluate(async (engine) => (await engine.detect(await kit.file("0.jpg"))).length);
     const lost = await engine.evaluate(async (engine) => {
@@ -37,6 +37,30 @@ describe.skipIf(!hasChromium)("the engine in Chromium", () => {
       expect(await count().catch(count)).toBe(1);
     }
     expect(await engine.evaluate(({ workers, close }) => close().then(() => workers.length))).toBe(4);
+  });
+
+  test.each(["loads", "cannot load"])("a second worker starts after the first photo, and %s", async (outcome) => {
+    const fresh = await open();
+    const asked: string[] = [];
+    const times = (name: string) => asked.filter((path) => path.includes(name)).length;
+    site().intercept = (path, _body, response) => {
+      asked.push(path);
+      return outcome !== "loads" && path.includes("worker") && times("worker") > 1 && response.writeHead(404).end();
+    };
+    const engine = await fresh.evaluateHandle(() => kit.createEngine({ workers: 2 }));
+    const count = (photos: string[]) =>
+      engine.evaluate(
+        (engine, photos) => Promise.all(photos.map(async (name) => (await engine.detect(await kit.file(name))).length)),
+        photos,
+      );
+    expect(times("worker")).toBe(1);
+    expect(await count(["0.jpg"])).toEqual([1]);
+    await expect.poll(() => times("worker"), { timeout: 30_000 }).toBe(2);
+    await expect.poll(() => fresh.workers().length, { timeout: 30_000 }).toBe(outcome === "loads" ? 2 : 1);
+    expect(await count(["0.jpg", "1.jpg", "2.jpg", "0.jpg"])).toEqual([1, 1, 1, 1]);
+    site().intercept = undefined;
+    await fresh.close();
+    expect([times("worker"), times("light-worker"), times("faceres")]).toEqual([2, 2, 1]);
   });
 
   test.each([0, 1])(

@@ -32,3 +32,9 @@ async function webgpuAdapter(): Promise<Adapter> {
 export async function adapterOf(name: GpuName): Promise<Adapter> {
   return name === "webgl" ? webglAdapter() : webgpuAdapter();
 }
+
+export async function hasHardwareGpu(): Promise<boolean> {
+  const isHardware = async (name: GpuName): Promise<boolean> =>
+    (await adapterOf(name).catch(() => "none")) === "hardware";
+  return (await isHardware("webgpu")) || isHardware("webgl");
+}

@@ -1,16 +1,15 @@
-// Fetches and loads the networks on this thread.
+// Loads the networks on this thread.
 
 import type { Backend } from "@rrnn/core";
 import type { Embedder } from "@rrnn/models";
 import { loadHeadFile, loadParts, type ModelSource } from "@rrnn/models/internal";
-import { filesOf, urlOf } from "@rrnn/models/internal-manifest";
 import { createPipeline } from "@rrnn/recognizer";
 import type { LoadedPipeline } from "@rrnn/recognizer/internal";
 import { chooseBackends } from "../backends/choose";
-import { fetchFile } from "../files";
 import { decodePhoto } from "../media/decode";
+import type { ReadFile } from "./downloads";
 import type { Setup } from "./options";
-import { isWorthWarming, warmUp } from "./warm-up";
+import { warmedUp } from "./warm-up";
 
 async function loadFrom(source: Required<ModelSource>, options: Setup): Promise<LoadedPipeline> {
   const { backend, read, urls } = source;
@@ -19,26 +18,16 @@ async function loadFrom(source: Required<ModelSource>, options: Setup): Promise<
   const head = given instanceof Uint8Array ? (base: Embedder) => loadHeadFile(given, backend, base) : given;
   const parts = await loadParts(source, { detector, embedder, head });
   try {
-    if (await isWorthWarming(backend.name)) await warmUp(parts.detector, parts.landmarker, parts.embedder);
     const pipeline = createPipeline({ ...parts, decode: decodePhoto, search: options.search });
-    return { pipeline, backend: backend.name, dispose: parts.dispose };
+    return await warmedUp({ pipeline, backend: backend.name, dispose: parts.dispose }, parts);
   } catch (error) {
     await parts.dispose();
     throw error;
   }
 }
 
-export async function load(options: Setup): Promise<LoadedPipeline> {
-  const files = new Map<string, Promise<Uint8Array>>();
-  const read = (url: URL | string): Promise<Uint8Array> => {
-    const file = files.get(String(url)) ?? fetchFile(url);
-    files.set(String(url), file);
-    return file;
-  };
-  // The weights download while the backend starts. Whoever reads one reports its failure.
-  const { model, detector, embedder, urls, wasmUrl } = options;
-  if (!detector && !embedder) for (const file of filesOf(model)) read(urlOf(file, urls)).catch(() => {});
-
+export async function load(options: Setup, read: ReadFile): Promise<LoadedPipeline> {
+  const { model, urls, wasmUrl } = options;
   const backends: Iterable<Backend> | AsyncIterable<Backend> =
     typeof options.backend === "object" ? [options.backend] : chooseBackends(options.backend, wasmUrl);
   let failure: unknown;

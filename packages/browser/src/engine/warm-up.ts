@@ -1,5 +1,7 @@
 import { type Detector, type Face, type Image, type Landmarker, Picture } from "@rrnn/align-rotate";
+import { mapValues } from "@rrnn/core/internal";
 import type { Embedder } from "@rrnn/models";
+import type { LoadedPipeline } from "@rrnn/recognizer/internal";
 import { adapterOf } from "../backends/adapters";
 
 const blank = (side: number): Image => ({ width: side, height: side, data: new Uint8Array(side * side * 3).fill(128) });
@@ -22,15 +24,46 @@ const ANY_FACE: Face = {
   flaws: [],
 };
 
-/** On a GPU that is emulated in software, warming up takes minutes and makes nothing quick. */
-export async function isWorthWarming(backend: string): Promise<boolean> {
-  return (backend !== "webgl" && backend !== "webgpu") || (await adapterOf(backend)) === "hardware";
+type Networks = { detector: Detector; landmarker: Landmarker; embedder: Embedder };
+
+/** They compile what a portrait and a camera frame use. The detector's other sizes wait for a photo that needs them. */
+function warmingRuns({ detector, landmarker, embedder }: Networks): (() => Promise<unknown>)[] {
+  const sizes = detector.smallViewSizes?.filter((size) => USUAL_VIEWS.includes(size)) ?? [detector.viewSize];
+  return [
+    ...sizes.map((size) => () => detector.detect(blank(size))),
+    () => landmarker.fit(blank(landmarker.viewSize)),
+    () => embedder.embed(new Picture(blank(128)), [ANY_FACE]),
+  ];
 }
 
-/** Compiles what a portrait and a camera frame use. The detector's other sizes wait for a photo that needs them. */
-export async function warmUp(detector: Detector, landmarker: Landmarker, embedder: Embedder): Promise<void> {
-  const sizes = detector.smallViewSizes?.filter((size) => USUAL_VIEWS.includes(size)) ?? [detector.viewSize];
-  for (const size of sizes) await detector.detect(blank(size));
-  await landmarker.fit(blank(landmarker.viewSize));
-  await embedder.embed(new Picture(blank(128)), [ANY_FACE]);
+/** Makes the runs until a call comes, which would compile sooner what it needs itself, and report any failure. */
+function warmWhileIdle(loaded: LoadedPipeline, networks: Networks): LoadedPipeline {
+  let isIdle = true;
+  const warming = (async () => {
+    for (const run of warmingRuns(networks)) {
+      await new Promise<void>((resume) => setTimeout(resume));
+      if (isIdle) await run();
+    }
+  })().catch(() => {});
+  const work = mapValues({ ...loaded.pipeline }, (method) => (...args: unknown[]) => {
+    isIdle = false;
+    return Reflect.apply(method, loaded.pipeline, args);
+  });
+  return {
+    ...loaded,
+    pipeline: { ...work, info: loaded.pipeline.info } as LoadedPipeline["pipeline"],
+    async dispose() {
+      isIdle = false;
+      await warming;
+      await loaded.dispose();
+    },
+  };
+}
+
+/** A GPU has to prove that it can run the networks. On one that is emulated in software, that would take minutes. */
+export async function warmedUp(loaded: LoadedPipeline, networks: Networks): Promise<LoadedPipeline> {
+  const { backend } = loaded;
+  if (backend !== "webgl" && backend !== "webgpu") return warmWhileIdle(loaded, networks);
+  if ((await adapterOf(backend)) === "hardware") for (const run of warmingRuns(networks)) await run();
+  return loaded;
 }

@@ -15,9 +15,10 @@ export interface SharedOptions {
   /** Default: auto. */
   search?: SearchMode;
   /**
-   * The most workers to start; 0 computes on the calling thread. Default: one a core in Node, 1 in a browser. They
-   * start as work queues up, and each holds its own copy of the networks. In Node, memory and a container's CPU quota
-   * lower the default, and a photo that comes alone uses up to four cores.
+   * The most workers to start; 0 computes on the calling thread. Default: one a core in Node; in a browser 2, or 1
+   * on a GPU. They start as work queues up, or in a browser after the first photo, and each holds its own copy of the
+   * networks. In Node, memory and a container's CPU quota lower the default, and a photo that comes alone uses up to
+   * four cores.
    */
   workers?: number;
   /**

@@ -26,6 +26,8 @@ interface Member extends Runner {
   running: Set<Promise<unknown>>;
   /** The held images that it was sent. */
   held: Set<number | undefined>;
+  /** While it loads for `fill`, it takes no call. */
+  isLoading?: boolean;
 }
 
 interface Task {
@@ -63,6 +65,23 @@ export class Scheduler {
       queue.add(task);
       this.#schedule();
     }).finally(() => forget?.());
+  }
+
+  /** Starts every runner that is missing. The others do the work while it loads, and for good if it cannot. */
+  fill(): void {
+    const { options } = this;
+    while (this.#members.length < options.size) {
+      const member = this.#spawn();
+      member.isLoading = true;
+      this.#run(member, { method: "info", args: [] }, options.threads.shared).then(
+        () => (member.isLoading = false),
+        () => {
+          this.#members = this.#members.filter((other) => other !== member);
+          options.size = Math.max(1, options.size - 1);
+          member.stop();
+        },
+      );
+    }
   }
 
   release(held: number): void {
@@ -103,7 +122,7 @@ export class Scheduler {
       const member =
         members.find(({ held }) => held.has(task.call.held)) ??
         members.find(isIdle) ??
-        members.find(({ running }) => !mayGrow && mayDouble && running.size < TASKS_EACH);
+        members.find(({ running, isLoading }) => !isLoading && !mayGrow && mayDouble && running.size < TASKS_EACH);
       if (!member && !mayGrow) return;
       queue.delete(task);
       this.#run(member, task.call, solo ? threads.solo : threads.shared).then(task.resolve, task.reject);

@@ -2,7 +2,7 @@
 
 import { messageOf, RrnnError } from "@rrnn/core/errors";
 import type { Engine } from "../engine";
-import { createHostedEngine, type PipelineHost, refuseUnclonable } from "./host";
+import { createHostedEngine, type PipelineCall, type PipelineHost, refuseUnclonable } from "./host";
 import type { SharedOptions } from "./options";
 import { type Runner, Scheduler, type SchedulerOptions } from "./scheduler";
 import { connect, createService, type Loader, type Port } from "./service";
@@ -16,8 +16,8 @@ export interface Platform<Input, Setup>
     Pick<SchedulerOptions, "soon"> {
   /** 0 computes on the calling thread. */
   workers: number;
-  /** Whether every worker starts at once, and not when there is a backlog. */
-  eager?: boolean;
+  /** Lowers `workers` for a backend. They then all start once the first photo is done, and need no backlog. */
+  readyWorkers?(backend: string): number;
   /** How many cores ONNX Runtime may use for a photo that comes alone. */
   soloThreads?: number;
   /** Starts a worker whose entry calls `serve`. */
@@ -45,7 +45,7 @@ export async function startEngine<Input, Setup extends SharedOptions & { backend
   given: Setup,
   platform: Platform<Input, Setup>,
 ): Promise<Engine<Input> & { backend: string }> {
-  const { workers, eager, soloThreads = 1, soon } = platform;
+  const { workers, readyWorkers, soloThreads = 1, soon } = platform;
   const threads = { solo: soloThreads, shared: soloThreads };
   let setup = given;
   const spawn = (onLost: () => void): Runner => {
@@ -54,7 +54,8 @@ export async function startEngine<Input, Setup extends SharedOptions & { backend
     Promise.resolve(runner.service.configure(setup)).catch(() => {});
     return runner;
   };
-  const scheduler = new Scheduler({ size: Math.max(1, workers), threads, spawn, soon });
+  const pool = { size: Math.max(1, workers), threads, spawn, soon };
+  const scheduler = new Scheduler(pool);
   const info = (): Promise<unknown> => scheduler.dispatch({ method: "info", args: [] });
   try {
     // A worker that starts later must get the same, whatever the caller has done to its options by then.
@@ -63,13 +64,15 @@ export async function startEngine<Input, Setup extends SharedOptions & { backend
     const { backend } = (await info()) as { backend: string };
     setup = { ...setup, backend: setup.backend ?? backend };
     if (workers > 0 && backend === "onnx") threads.shared = 1;
-    // This backlog is enough to start them all.
-    if (eager && workers > 1) await Promise.all(Array.from({ length: 2 * workers }, info));
+    if (readyWorkers && workers > 0) pool.size = Math.min(workers, readyWorkers(backend));
+    const fillAfter = ({ method }: PipelineCall): void => {
+      if (readyWorkers && method !== "info") scheduler.fill();
+    };
     const engine = await createHostedEngine({
       ...platform,
-      concurrency: Math.max(2, 4 * workers),
+      concurrency: Math.max(2, 4 * Math.min(workers, pool.size)),
       maxQueue: setup.maxQueue,
-      dispatch: (call, signal) => scheduler.dispatch(call, signal),
+      dispatch: (call, signal) => scheduler.dispatch(call, signal).finally(() => fillAfter(call)),
       release: (held) => scheduler.release(held),
       dispose: () => scheduler.dispose(),
     });
