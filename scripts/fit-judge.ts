@@ -1,7 +1,7 @@
 // Fits the judge on all of the research data, and writes the file that @rrnn/models ships. It takes about 10 minutes.
 // Usage: RRNN_DATA=<folder> npx tsx scripts/fit-judge.ts [--held-out FOLDER]
 //
-// FOLDER gets a model.json whose judge has seen the settings side alone, and wider/ with the other side's photos.
+// FOLDER gets a model.json whose judge has seen only the development set, and wider/ with the held-out photos.
 
 import { cp, mkdir, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";

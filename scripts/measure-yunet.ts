@@ -1,4 +1,4 @@
-// The figures for YuNet in docs/own-models.md, beside the default detector's. Needs RRNN_DATA.
+// The figures for YuNet in docs/results.md, beside the default detector's. Needs RRNN_DATA.
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";

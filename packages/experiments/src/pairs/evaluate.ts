@@ -45,7 +45,7 @@ export interface PairEvaluation {
 
 export const FITTED_NOTE =
   "The head that ships with the default model was fitted on the people of LFW folds 1-5, CFP splits 01-07 and " +
-  "the London set. With that head, figures on those are too high. Quote the other folds, or docs/accuracy.md, " +
+  "the London set. With that head, figures on those are too high. Quote the other folds, or docs/results.md, " +
   "where the head is fitted again inside each fold.";
 
 export function absenceNotes(protocols: readonly ProtocolResult[]): string[] {

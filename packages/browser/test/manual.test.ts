@@ -1,20 +1,19 @@
-// The browser snippets in the first release's manual, as they stand there.
+// The browser snippets in the documentation and in the first release's manual, as they stand there.
 
-import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { hasProgram } from "../../../test/support/data";
+import { blocksOf, pages, releasedManual } from "../../../test/support/pages";
 import { fakeCamera } from "./support/chromium";
 import { SHOTS, writeClip } from "./support/clips";
 import { hasChromium, useKit } from "./support/kit";
 
-const manual = readFileSync(new URL("../../../test/released/manual/snippets.md", import.meta.url), "utf8");
-const snippets = [...manual.matchAll(/^```js\nimport (\{.*?\}) from "@rrnn\/browser";(.*?)^```/gms)];
+const snippets = blocksOf("js", [...pages, ...releasedManual]).filter(({ code }) => code.includes("@rrnn/browser"));
 
 describe.skipIf(!hasChromium || !hasProgram("ffmpeg"))("in Chromium", () => {
   const { files, open } = useKit((files) => fakeCamera(writeClip(`${files}/camera.y4m`, SHOTS.middle)));
 
-  test.each([0, 1])("snippet %i names Ada", async (index) => {
-    const [, names, code] = snippets[index];
+  test.each(snippets)("$title names Ada", async (snippet) => {
+    const [, names, code] = snippet.code.match(/^import (\{.*?\}) from "@rrnn\/browser";(.*)/s);
     const page = await open();
     await page.setContent('<input type="file"><video></video><img src="/files/1.jpg">');
     await page.setInputFiles("input", `${files}/1.jpg`);
