@@ -4,6 +4,7 @@ import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Computation } from "@rrnn/core";
+import type { LateUpdates } from "./late-updates";
 import type { Recording } from "./recorder";
 import type { Runtime, Session } from "./runtime";
 
@@ -29,6 +30,7 @@ export interface OpenGraph {
   ends: Recording;
   /** Only of a graph that updates a state, which is never kept. */
   stopMessage?: string;
+  late?: LateUpdates;
 }
 
 let processor: Promise<string> | undefined;

@@ -1,6 +1,7 @@
 import type { Computation } from "@rrnn/core";
 import { checkComputation, checkTensors } from "@rrnn/core/backend-kit";
 import { encodeModel } from "./graph/encode";
+import { fuseProducts } from "./graph/fuse";
 import { record } from "./recorder";
 
 /**
@@ -12,6 +13,7 @@ export async function exportOnnx(computation: Computation): Promise<Uint8Array> 
   const shapes = checkTensors(frozen);
   checkComputation(computation, shapes);
   const { inputs, outputs } = record(computation, shapes, frozen);
+  fuseProducts(Object.values(outputs));
   return encodeModel({
     name: computation.name,
     inputs: Object.entries(inputs),

@@ -3,14 +3,27 @@
 // and throws at one that is not a tensor. So an empty sequence as the first output ends the call before any copying.
 
 import { messageOf } from "@rrnn/core/errors";
+import type { Tensor } from "onnxruntime-node";
 import { encodeModel } from "./graph/encode";
 import { apply, map, type Value } from "./graph/value";
-import type { Runtime } from "./runtime";
+import type { Runtime, Session } from "./runtime";
 
-export const STOP = "stop";
+const STOP = "stop";
 
 export function stopOutput(): [string, Value] {
   return [STOP, apply("SequenceEmpty", [], [], {}, "sequence")];
+}
+
+/** Runs a graph that has the stop output, into the arrays of `results`. */
+export async function runInPlace(
+  session: Session,
+  feeds: Record<string, Tensor>,
+  results: Record<string, Tensor>,
+  stopMessage: string,
+): Promise<void> {
+  await session.run(feeds, { [STOP]: null, ...results }).catch((error: unknown) => {
+    if (messageOf(error) !== stopMessage) throw error;
+  });
 }
 
 /**

@@ -2,16 +2,18 @@
 
 import type { Computation, Program, TensorData, Values } from "@rrnn/core";
 import { checkComputation, checkInputs, closedError, foreignStateError } from "@rrnn/core/backend-kit";
-import { messageOf, RrnnError } from "@rrnn/core/errors";
+import { RrnnError } from "@rrnn/core/errors";
 import { mapValues, sizeOf } from "@rrnn/core/internal";
 import type { Tensor } from "onnxruntime-node";
 import { type GraphCache, type OpenGraph, openCached } from "./cache";
 import { keepBlocked } from "./graph/blocked";
 import { encodeModel, type Graph } from "./graph/encode";
+import { fuseProducts } from "./graph/fuse";
 import type { Value } from "./graph/value";
-import { findStopMessage, STOP, stopOutput } from "./in-place";
+import { findStopMessage, runInPlace, stopOutput } from "./in-place";
+import { LateUpdates } from "./late-updates";
 import { type Recording, record } from "./recorder";
-import { type Runtime, runtimeMessage, type Session } from "./runtime";
+import { type Runtime, runtimeMessage } from "./runtime";
 import { OnnxState } from "./state";
 
 /** Ports are prefixed with their role, as an input, an output and a weight may share a name. */
@@ -31,11 +33,9 @@ class OnnxRun implements Program {
 
   constructor(
     private readonly runtime: Runtime,
-    private readonly session: Session,
     private readonly signature: Pick<Computation, "name" | "inputs">,
-    private readonly ends: Recording,
     private readonly state: OnnxState,
-    private readonly stopMessage: string | undefined,
+    private readonly graph: OpenGraph,
   ) {}
 
   async run(inputs: Record<string, Values>): Promise<Record<string, TensorData>> {
@@ -47,10 +47,11 @@ class OnnxRun implements Program {
   }
 
   dispose(): Promise<void> {
-    this.closing ??= this.state.queue(() =>
+    this.closing ??= this.state.queue(async () => {
       // What a session left on the GPU must not outlive it.
-      this.state.recall().finally(() => this.runtime.close(this.session)),
-    );
+      await this.state.recall().finally(() => this.runtime.close(this.graph.session));
+      await this.graph.late?.close();
+    });
     return this.closing;
   }
 
@@ -59,7 +60,7 @@ class OnnxRun implements Program {
     find: (name: string, value: Value) => Values | Tensor,
   ): Record<string, Tensor> {
     const { Tensor } = this.runtime.library;
-    const entries = Object.entries(this.ends[role]).map(([name, value]) => {
+    const entries = Object.entries(this.graph.ends[role]).map(([name, value]) => {
       const found = find(name, value);
       const isArray = ArrayBuffer.isView(found);
       return [
@@ -72,35 +73,37 @@ class OnnxRun implements Program {
 
   private async runNow(inputs: Record<string, Values>): Promise<Record<string, TensorData>> {
     const { state } = this;
+    const { session, ends, stopMessage } = this.graph;
     let results: Record<string, Tensor>;
     try {
       const feeds = {
         ...this.tensors("inputs", (name) => inputs[name]),
         ...this.tensors("state", (name) => state.currentOf(name)),
       };
-      results = await (this.stopMessage === undefined ? this.session.run(feeds) : this.runInPlace(feeds));
+      results = await (stopMessage === undefined ? session.run(feeds) : this.runIntoState(feeds, stopMessage));
     } catch (cause) {
       const message = `${this.signature.name} failed on the ${this.runtime.name} backend: ${runtimeMessage(cause)}`;
       throw new RrnnError("INVALID_ARGUMENT", message, { cause });
     }
-    for (const name of Object.keys(this.ends.updates)) {
+    for (const name of Object.keys(ends.updates)) {
       const tensor = results[`updates:${name}`];
       state.update(name, tensor.location === "cpu" ? (tensor.data as Float32Array) : tensor);
     }
-    return mapValues(this.ends.outputs, ({ shape }, name) => ({
+    return mapValues(ends.outputs, ({ shape }, name) => ({
       shape: [...shape],
       data: results[`outputs:${name}`].data as Float32Array,
     }));
   }
 
-  private async runInPlace(feeds: Record<string, Tensor>): Promise<Record<string, Tensor>> {
+  private async runIntoState(feeds: Record<string, Tensor>, stopMessage: string): Promise<Record<string, Tensor>> {
+    const { session, late } = this.graph;
     const results = {
       ...this.tensors("outputs", (_, { shape }) => new Float32Array(sizeOf(shape))),
       ...this.tensors("updates", (name) => this.state.spareOf(name)),
+      ...late?.handed,
     };
-    await this.session.run(feeds, { [STOP]: null, ...results }).catch((error: unknown) => {
-      if (messageOf(error) !== this.stopMessage) throw error;
-    });
+    await runInPlace(session, feeds, results, stopMessage);
+    await late?.run(this.state);
     return results;
   }
 }
@@ -112,22 +115,28 @@ export async function compile(runtime: Runtime, computation: Computation, cache?
   const build = async (saveAt?: string): Promise<OpenGraph> => {
     checkComputation(computation, state.shapes);
     const recording = record(computation, state.shapes);
-    if (runtime.provider === "cpu" && process.arch === "x64") keepBlocked(Object.values(recording.outputs));
-    const updates = ports("updates", recording);
-    const stopMessage = updates.length > 0 ? await findStopMessage(runtime) : undefined;
-    const model = encodeModel({
-      name,
-      inputs: [...ports("inputs", recording), ...ports("state", recording)],
-      outputs: [...(stopMessage === undefined ? [] : [stopOutput()]), ...ports("outputs", recording), ...updates],
-    });
+    const stopMessage = Object.keys(recording.updates).length > 0 ? await findStopMessage(runtime) : undefined;
+    const late =
+      stopMessage !== undefined && runtime.provider === "cpu" ? new LateUpdates(runtime, stopMessage) : undefined;
     try {
-      const kept = updates.map(([port]) => port);
-      return { session: await runtime.open(model, name, { saveAt, kept }), ends: withoutGraph(recording), stopMessage };
+      const handed = (await late?.takeFrom(recording, name)) ?? [];
+      const updates = ports("updates", recording);
+      const results = [...ports("outputs", recording), ...updates, ...handed];
+      fuseProducts(results.map(([, value]) => value));
+      if (runtime.provider === "cpu" && process.arch === "x64") keepBlocked(Object.values(recording.outputs));
+      const model = encodeModel({
+        name,
+        inputs: [...ports("inputs", recording), ...ports("state", recording)],
+        outputs: [...(stopMessage === undefined ? [] : [stopOutput()]), ...results],
+      });
+      const session = await runtime.open(model, name, { saveAt, kept: updates.map(([port]) => port) });
+      return { session, ends: withoutGraph(recording), stopMessage, late };
     } catch (cause) {
+      await late?.close();
       throw new RrnnError("UNSUPPORTED_OP", `ONNX Runtime cannot run ${name}: ${runtimeMessage(cause)}`, { cause });
     }
   };
   const isKept = cache && key !== undefined && !computation.state;
-  const { session, ends, stopMessage } = await (isKept ? openCached(runtime, cache, computation, build) : build());
-  return new OnnxRun(runtime, session, { name, inputs }, ends, state, stopMessage);
+  const graph = await (isKept ? openCached(runtime, cache, computation, build) : build());
+  return new OnnxRun(runtime, { name, inputs }, state, graph);
 }

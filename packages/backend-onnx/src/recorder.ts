@@ -6,7 +6,6 @@ import { mapValues, type Shapes } from "@rrnn/core/internal";
 import { type Tracer, trace } from "@rrnn/core/internal-tfjs";
 import type { TypedArray } from "@tensorflow/tfjs-core";
 import { evaluate } from "./graph/evaluate";
-import { fuseProducts } from "./graph/fuse";
 import { cast, constant, type Value } from "./graph/value";
 import { elementwiseKernels } from "./kernels/elementwise";
 import { imageKernels } from "./kernels/images";
@@ -45,7 +44,6 @@ export function record(computation: Computation, shapes: Shapes, frozen: Record<
     const { updates } = traced;
     checkUpdates({ updates }, shapes);
     const outputs = mapValues(traced.outputs, (value) => cast(value, "float32"));
-    fuseProducts([...Object.values(outputs), ...Object.values(updates)]);
     return { inputs, state, outputs, updates };
   } catch (error) {
     throw stepError(error, computation.name, "onnx");

@@ -7,7 +7,7 @@ import type { Runtime } from "./runtime";
 
 /**
  * Arrays that ONNX Runtime reads where they lie. A tensor that gets updated has two: a run reads one and writes the
- * other, and then they swap. So a run allocates nothing, and one that fails changes nothing.
+ * other, and then they swap. So a run allocates nothing, and one that fails changes nothing. `LateUpdates` needs only one.
  * What a run leaves on the GPU stays there, in place of its array.
  */
 export class OnnxState implements State {

@@ -44,7 +44,9 @@ function tensorProto(name: string, value: Value, data: Data): onnx.ITensorProto 
 function portProto([name, value]: [string, Value]): onnx.IValueInfoProto {
   const elemType = elementType(value);
   if (value.dtype === "sequence") return { name, type: { sequenceType: { elemType: { tensorType: { elemType } } } } };
-  return { name, type: { tensorType: { elemType, shape: { dim: value.shape.map((dimValue) => ({ dimValue })) } } } };
+  // A negative length is left open.
+  const dim = value.shape.map((dimValue) => (dimValue < 0 ? {} : { dimValue }));
+  return { name, type: { tensorType: { elemType, shape: { dim } } } };
 }
 
 export function encodeModel({ name, inputs, outputs }: Graph): Uint8Array {

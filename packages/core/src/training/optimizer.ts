@@ -28,8 +28,7 @@ const isFactored = (gradient: Gradient): gradient is FactoredGradient => "left" 
 /** A gradient as one tensor, times `scale`. */
 export function multiplyOut(gradient: Gradient, scale?: tf.Tensor): tf.Tensor {
   const scaled = (tensor: tf.Tensor): tf.Tensor => (scale ? tf.mul(tensor, scale) : tensor);
-  // Scaled after it is turned, the factor is written out turned. The product is then a sixth faster than with a flag.
-  return isFactored(gradient) ? tf.matMul(scaled(tf.transpose(gradient.left)), gradient.right) : scaled(gradient);
+  return isFactored(gradient) ? tf.matMul(scaled(gradient.left), gradient.right, true) : scaled(gradient);
 }
 
 function clip(gradients: Gradients, clipNorm: number): { gradients: Gradients; scale?: tf.Tensor } {
