@@ -50,7 +50,7 @@ export async function openCached(
 ): Promise<OpenGraph> {
   processor ??= describeProcessor();
   const entry = JSON.stringify([name, inputs]);
-  const stamp = JSON.stringify([key, SOURCE_HASH, runtime.library.env.versions, await processor]);
+  const stamp = JSON.stringify([key, SOURCE_HASH, runtime.eightBit, runtime.library.env.versions, await processor]);
   const kept = await cache.read(entry).catch(() => undefined);
   const session = kept?.stamp === stamp && (await runtime.openOptimised(kept.model).catch(() => undefined));
   if (kept && session) return { session, ends: kept.ends };

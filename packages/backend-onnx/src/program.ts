@@ -6,7 +6,9 @@ import { RrnnError } from "@rrnn/core/errors";
 import { mapValues, sizeOf } from "@rrnn/core/internal";
 import type { Tensor } from "onnxruntime-node";
 import { type GraphCache, type OpenGraph, openCached } from "./cache";
+import { mayUseEightBits } from "./eight-bit-probe";
 import { keepBlocked } from "./graph/blocked";
+import { useEightBits } from "./graph/eight-bit";
 import { encodeModel, type Graph } from "./graph/encode";
 import { fuseProducts } from "./graph/fuse";
 import type { Value } from "./graph/value";
@@ -114,7 +116,8 @@ export async function compile(runtime: Runtime, computation: Computation, cache?
     throw foreignStateError(name, runtime.name);
   const build = async (saveAt?: string): Promise<OpenGraph> => {
     checkComputation(computation, state.shapes);
-    const recording = record(computation, state.shapes);
+    const { ranges, ...recording } = record(computation, state.shapes);
+    if (ranges.size > 0 && (await mayUseEightBits(runtime))) useEightBits(Object.values(recording.outputs), ranges);
     const stopMessage = Object.keys(recording.updates).length > 0 ? await findStopMessage(runtime) : undefined;
     const late =
       stopMessage !== undefined && runtime.provider === "cpu" ? new LateUpdates(runtime, stopMessage) : undefined;

@@ -1,7 +1,7 @@
 // Traces a computation into ONNX operators.
 
 import type { Computation, TensorData } from "@rrnn/core";
-import { checkUpdates, stepError } from "@rrnn/core/backend-kit";
+import { checkUpdates, stepError, type ValueRange } from "@rrnn/core/backend-kit";
 import { mapValues, type Shapes } from "@rrnn/core/internal";
 import { type Tracer, trace } from "@rrnn/core/internal-tfjs";
 import type { TypedArray } from "@tensorflow/tfjs-core";
@@ -32,7 +32,11 @@ const tracer: Tracer<Value> = {
 export type Recording = Record<"inputs" | "state" | "outputs" | "updates", Record<string, Value>>;
 
 /** Calls `step` once. Tensors of the state become inputs of the graph, unless `frozen` gives their values. */
-export function record(computation: Computation, shapes: Shapes, frozen: Record<string, TensorData> = {}): Recording {
+export function record(
+  computation: Computation,
+  shapes: Shapes,
+  frozen: Record<string, TensorData> = {},
+): Recording & { ranges: Map<Value, ValueRange> } {
   const inputs = mapValues(computation.inputs, ({ shape, dtype = "float32" }): Value => ({ shape, dtype }));
   const state = mapValues(Object.fromEntries(shapes), (shape): Value => ({ shape, dtype: "float32" }));
   const fixed = mapValues(
@@ -44,7 +48,7 @@ export function record(computation: Computation, shapes: Shapes, frozen: Record<
     const { updates } = traced;
     checkUpdates({ updates }, shapes);
     const outputs = mapValues(traced.outputs, (value) => cast(value, "float32"));
-    return { inputs, state, outputs, updates };
+    return { inputs, state, outputs, updates, ranges: traced.ranges };
   } catch (error) {
     throw stepError(error, computation.name, "onnx");
   }

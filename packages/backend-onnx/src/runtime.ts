@@ -34,6 +34,8 @@ export interface RuntimeOptions {
   provider?: OnnxProvider;
   /** Lets "webgpu" run on a software adapter, which is slow but good for tests. */
   allowCpu?: boolean;
+  /** Whether layers that bear it are computed in 8 bits, on a CPU that does so without error. Default: true. */
+  eightBit?: boolean;
   /** A folder that gets each program's optimized graph and, when it is disposed, the time of every operator. */
   profile?: string;
 }
@@ -42,6 +44,7 @@ export const RUNTIME_OPTIONS: is.Options<RuntimeOptions> = {
   threads: is.count,
   provider: is.oneOf(Object.keys(NEEDS)),
   allowCpu: is.flag,
+  eightBit: is.flag,
   profile: is.text,
 };
 
@@ -53,13 +56,14 @@ export class Runtime {
   private constructor(
     readonly library: typeof ort,
     readonly provider: OnnxProvider,
+    readonly eightBit: boolean,
     private readonly threads: number,
     private readonly profile: string | undefined,
   ) {}
 
   static async start(options: RuntimeOptions): Promise<Runtime> {
-    const { threads = availableParallelism(), provider = "cpu", profile } = options;
-    const runtime = new Runtime(await importRuntime(), provider, threads, profile);
+    const { threads = availableParallelism(), provider = "cpu", eightBit = true, profile } = options;
+    const runtime = new Runtime(await importRuntime(), provider, eightBit, threads, profile);
     if (provider !== "cpu") await runtime.checkProvider(options.allowCpu ?? false);
     return runtime;
   }

@@ -76,7 +76,7 @@ describe.skipIf(!hasChromium)("in Chromium, with a software GPU", { timeout: 600
       expect(faces.map((face) => face.name)).toEqual(expected.map((face) => face.name));
       expect(faces.map((face) => face.name).sort()).toEqual(names);
       const apart = Math.max(...faces.map((face, at) => euclidean(face.embedding, expected[at].embedding)));
-      expect(apart).toBeLessThan(0.02);
+      expect(apart).toBeLessThan(0.2);
     });
   });
 

@@ -11,3 +11,4 @@ export {
   shapeInState,
   stepError,
 } from "./backend/checks";
+export type { ValueRange } from "./backend/contract";

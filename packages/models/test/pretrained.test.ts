@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { findFaces, Picture } from "@rrnn/align-rotate";
 import { centreOf } from "@rrnn/align-rotate/internal";
 import { euclidean } from "@rrnn/core/internal";
-import { loadPretrainedDetector, loadPretrainedEmbedder, loadPretrainedLandmarker } from "@rrnn/models";
+import { loadPretrainedDetector, loadPretrainedEmbedder, loadPretrainedLandmarker, MODELS } from "@rrnn/models";
 import { BASE } from "@rrnn/models/internal";
 import { createBackend, decodePhoto } from "@rrnn/node";
 import { loadGraphModelSync } from "@tensorflow/tfjs-converter";
@@ -78,7 +78,8 @@ describe("on a real face", () => {
       landmarker: await loadPretrainedLandmarker(source),
     };
     [face] = await findFaces(picture, finders);
-    embedder = await loadPretrainedEmbedder(source);
+    await (await loadPretrainedEmbedder(source)).embed(picture, [face]);
+    embedder = await loadPretrainedEmbedder({ ...source, model: MODELS["rrnn-1"] });
     [vector] = await embedder.embed(picture, [face]);
   });
 
@@ -109,11 +110,16 @@ describe("on a real face", () => {
     const json = JSON.parse(await readFile(`${path}.json`, "utf8"));
     const model = loadGraphModelSync([json, new Uint8Array(await readFile(`${path}.bin`)).buffer]);
     const [input] = json.modelTopology.node.find(({ name }) => name === "conv1/batch_norm/FusedBatchNorm").input;
-    const doubled = tf.image.resizeNearestNeighbor(tf.tensor4d(seen.faceboxes.input, [1, 96, 96, 3]), [192, 192]);
+    const doubled = tf.image.resizeNearestNeighbor(tf.tensor4d(seen.faceboxes8.input, [1, 96, 96, 3]), [192, 192]);
     const expected = model
       .execute({ [input]: doubled }, "prediction_layers/box_encoding_predictor_0/BiasAdd")
       .dataSync();
-    expect(euclidean(seen.faceboxes.outputs.offsets.data, expected) / Math.hypot(...expected)).toBeLessThan(0.01);
+    expect(euclidean(seen.faceboxes8.outputs.offsets.data, expected) / Math.hypot(...expected)).toBeLessThan(0.12);
+  });
+
+  test.each(["faceres", "mobilefacenet"])("%s in 8 bits gives nearly what it does in floats", (name) => {
+    const [rounded, exact] = [seen[`${name}8`], seen[name]].map(({ outputs }) => outputs.features.data);
+    expect(euclidean(rounded, exact) / Math.hypot(...exact)).toBeLessThan(0.12);
   });
 
   test("the head gives the same embedding alone and in a large batch", async () => {

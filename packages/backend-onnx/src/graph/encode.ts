@@ -25,7 +25,8 @@ function attributeProto([name, value]: [string, Attribute]): onnx.IAttributeProt
 function nodeProto(node: Node, name: string, nameOf: (value: Value) => string): onnx.INodeProto {
   return {
     name: `${node.op}${name}`,
-    opType: node.op,
+    opType: node.op.replace(/.*\./, ""),
+    domain: node.op.match(/(.*)\./)?.[1],
     input: node.inputs.map((input) => (input ? nameOf(input) : "")),
     output: node.second ? [`${name}/first`, name] : [name],
     attribute: Object.entries(node.attributes).map(attributeProto),
@@ -72,6 +73,8 @@ export function encodeModel({ name, inputs, outputs }: Graph): Uint8Array {
   const writer = protobuf.Writer.create();
   writer.buf = Buffer.alloc(values.reduce((sum, { data }) => sum + (data?.byteLength ?? 0) + BYTES_PER_VALUE, 0));
   const irVersion = onnx.Version.IR_VERSION_2021_7_30;
-  const model = { irVersion, producerName: "rrnn", graph, opsetImport: [{ version: OPSET }] };
+  const domains = new Set(graph.node?.flatMap(({ domain }) => domain ?? []));
+  const opsetImport = [{ version: OPSET }, ...[...domains].map((domain) => ({ domain, version: 1 }))];
+  const model = { irVersion, producerName: "rrnn", graph, opsetImport };
   return onnx.ModelProto.encode(model, writer).finish(true);
 }

@@ -3,14 +3,15 @@
 import { sameShape } from "@rrnn/core/internal";
 import { onnx } from "../../generated/onnx.js";
 
-export type Dtype = "float32" | "int32" | "bool" | "int64" | "sequence";
-export type Data = Float32Array | Int32Array | Uint8Array | BigInt64Array;
+export type Dtype = "float32" | "int32" | "bool" | "int64" | "uint8" | "int8" | "sequence";
+export type Data = Float32Array | Int32Array | Uint8Array | Int8Array | BigInt64Array;
 export type Shape = readonly number[];
 
 /** Plain numbers are ONNX integers. */
 export type Attribute = number | readonly number[] | string | { float: number };
 
 export interface Node {
+  /** After its domain and a dot, if it is not a standard operator. */
   op: string;
   /** `undefined` leaves an optional input out. */
   inputs: (Value | undefined)[];
@@ -26,8 +27,8 @@ export interface Value {
   node?: Node;
 }
 
-const { FLOAT, INT32, INT64, BOOL } = onnx.TensorProto.DataType;
-export const ELEMENT_TYPES = { float32: FLOAT, int32: INT32, int64: INT64, bool: BOOL };
+const { FLOAT, INT32, INT64, BOOL, UINT8, INT8 } = onnx.TensorProto.DataType;
+export const ELEMENT_TYPES = { float32: FLOAT, int32: INT32, int64: INT64, bool: BOOL, uint8: UINT8, int8: INT8 };
 
 export function apply(
   op: string,

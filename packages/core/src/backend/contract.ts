@@ -33,8 +33,16 @@ export interface State {
   dispose(): void;
 }
 
+/** The lowest value and the highest, with zero between them. */
+export type ValueRange = readonly [low: number, high: number];
+
 export interface StepResult {
   outputs: Tensors;
+  /**
+   * Images, among the inputs and the results of layers, that bear being held to a range and rounded to 256 levels of it.
+   * A backend may compute those layers in 8 bits. The range after a relu lies within what the relu lets through.
+   */
+  ranges?: ReadonlyMap<Tensor, ValueRange>;
   /** New values for tensors of the state, which take effect after the run. */
   updates?: Tensors;
 }

@@ -3,7 +3,7 @@
 
 import * as tf from "@tensorflow/tfjs-core";
 import { RrnnError } from "../errors";
-import type { Computation, Tensors } from "./contract";
+import type { Computation, Tensors, ValueRange } from "./contract";
 import { mapValues } from "./records";
 import { inTfjsScope, tensorOf, valuesOf } from "./tfjs-internals";
 
@@ -97,7 +97,7 @@ export function trace<Value extends Traced>(
   step: Computation["step"],
   inputs: Record<string, Value>,
   weights: Record<string, Value>,
-): Record<"outputs" | "updates", Record<string, Value>> {
+): Record<"outputs" | "updates", Record<string, Value>> & { ranges: Map<Value, ValueRange> } {
   for (const kernelName of Object.keys(tracer.kernels)) {
     if (tf.getKernel(kernelName, tracer.name)) continue;
     const kernelFunc: tf.KernelFunc = ({ backend, inputs, attrs }) =>
@@ -110,7 +110,11 @@ export function trace<Value extends Traced>(
   const toValues = (tensors: Tensors): Record<string, Value> =>
     mapValues(tensors, (tensor) => backend.valueOfTensor(tensor));
   return inTfjsScope(tracer.name, backend, () => {
-    const { outputs, updates = {} } = step(toTensors(inputs), toTensors(weights));
-    return { outputs: toValues(outputs), updates: toValues(updates) };
+    const { outputs, updates = {}, ranges = [] } = step(toTensors(inputs), toTensors(weights));
+    return {
+      outputs: toValues(outputs),
+      updates: toValues(updates),
+      ranges: new Map([...ranges].map(([tensor, range]) => [backend.valueOfTensor(tensor), range])),
+    };
   });
 }

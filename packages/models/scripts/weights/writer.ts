@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { decodeWeights, type Layer, type StoredTensor } from "../../src/pretrained/network-file";
+import { decodeWeights, type Layer, type NetworkHeader, type StoredTensor } from "../../src/pretrained/network-file";
 
 interface WeightEntry {
   name: string;
@@ -50,8 +50,8 @@ export class NetworkWriter {
     return this.layers.push(layer);
   }
 
-  finish(outputs: Record<string, number>): Buffer {
-    const header = padded(Buffer.from(JSON.stringify({ layers: this.layers, outputs })), 0x20);
+  finish(outputs: NetworkHeader["outputs"], ranges?: NetworkHeader["ranges"]): Buffer {
+    const header = padded(Buffer.from(JSON.stringify({ layers: this.layers, outputs, ranges })), 0x20);
     const length = Buffer.alloc(4);
     length.writeUInt32LE(header.length);
     return Buffer.concat([length, header, ...this.#chunks]);

@@ -7,8 +7,8 @@ import type { AnchorDetectorSpec, FeatureNetworkSpec, Manifest, MeshLandmarkerSp
 
 /** Its sizes are half those of the published network, as its first filter is rewritten for half the pixels. */
 const FACEBOXES: ProposerSpec = {
-  file: "builtin:faceboxes",
-  ...WEIGHT_HASHES.faceboxes,
+  file: "builtin:faceboxes8",
+  ...WEIGHT_HASHES.faceboxes8,
   pixels: { order: [0, 1, 2], mean: [127.5, 127.5, 127.5], scale: 1 / 127.5 },
   viewSize: 416,
   smallViewSizes: [192, 256, 288, 320],
@@ -100,7 +100,14 @@ export const DEFAULT_MODEL = {
   name: "rrnn-2",
   detector: BLAZEFACE,
   landmarker: FACE_MESH,
-  embedder: { ...RRNN_1.embedder, levelling: { highlights: 110, mostGain: 16, smoothing: 0.01 } },
+  embedder: {
+    ...RRNN_1.embedder,
+    networks: [
+      { ...MOBILEFACENET, file: "builtin:mobilefacenet8", ...WEIGHT_HASHES.mobilefacenet8 },
+      { ...FACERES, file: "builtin:faceres8", ...WEIGHT_HASHES.faceres8 },
+    ],
+    levelling: { highlights: 110, mostGain: 16, smoothing: 0.01 },
+  },
   heads: [...RRNN_1.heads, { file: "builtin:correction" }],
   quality: RRNN_1.quality,
 } satisfies Manifest;

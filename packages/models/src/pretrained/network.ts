@@ -4,33 +4,13 @@ import type { Image } from "@rrnn/align-rotate";
 import type { Backend, Computation, TensorData, Tensors } from "@rrnn/core";
 import * as tf from "@tensorflow/tfjs-core";
 import type { PixelConvention } from "../manifest/types";
-import type { Layer, NetworkFile } from "./network-file";
+import { constantsOf, type Layer, type NetworkFile } from "./network-file";
 import { programsBySize } from "./programs";
 
 export interface Network {
   /** Takes a square RGB image. A network that is convolutional throughout takes any suitable size. */
   run(image: Image): Promise<Record<string, TensorData>>;
   dispose(): Promise<void>;
-}
-
-function scaleChannels(values: Float32Array, scale: Float32Array): void {
-  const channels = scale.length;
-  for (let start = 0; start < values.length; start += channels) {
-    for (let channel = 0; channel < channels; channel++) values[start + channel] *= scale[channel];
-  }
-}
-
-function constantsOf({ layers, read }: NetworkFile): Record<string, TensorData> {
-  const constants: Record<string, TensorData> = {};
-  layers.forEach((layer, index) => {
-    if (layer.op === "prelu") constants[`slope${index}`] = { shape: layer.slope.shape, data: read(layer.slope) };
-    if (layer.op !== "conv" && layer.op !== "depthwise") return;
-    const filter = read(layer.filter);
-    if (layer.scale) scaleChannels(filter, read(layer.scale));
-    constants[`filter${index}`] = { shape: layer.filter.shape, data: filter };
-    if (layer.bias) constants[`bias${index}`] = { shape: layer.bias.shape, data: read(layer.bias) };
-  });
-  return constants;
 }
 
 function applyLayer(layer: Layer, index: number, values: tf.Tensor4D[], weights: Tensors): tf.Tensor4D {
@@ -66,6 +46,13 @@ function applyLayer(layer: Layer, index: number, values: tf.Tensor4D[], weights:
   }
 }
 
+/** The image, and then the result of each layer. */
+export function layerValues({ layers }: NetworkFile, image: tf.Tensor, weights: Tensors): tf.Tensor[] {
+  const values = [image as tf.Tensor4D];
+  for (const [index, layer] of layers.entries()) values.push(applyLayer(layer, index, values, weights));
+  return values;
+}
+
 function fillInput({ data }: Image, { order, mean, scale }: PixelConvention, input: Float32Array): void {
   const [first, second, third] = order;
   const [firstMean, secondMean, thirdMean] = mean;
@@ -96,9 +83,11 @@ export function createNetwork(
         return constants;
       },
       step({ image }, weights) {
-        const values = [image as tf.Tensor4D];
-        for (const [index, layer] of file.layers.entries()) values.push(applyLayer(layer, index, values, weights));
-        return { outputs: Object.fromEntries(Object.entries(file.outputs).map(([key, at]) => [key, values[at]])) };
+        const values = layerValues(file, image, weights);
+        return {
+          outputs: Object.fromEntries(Object.entries(file.outputs).map(([key, at]) => [key, values[at]])),
+          ranges: new Map(file.ranges?.flatMap((range, at) => (range ? [[values[at], range] as const] : []))),
+        };
       },
     });
   });
