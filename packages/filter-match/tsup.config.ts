@@ -3,5 +3,8 @@ import { inlineKernel, packageBuild } from "../../tsup.base";
 export default async () =>
   packageBuild({
     entry: ["src/index.ts", "src/internal.ts", "src/conformance.ts"],
-    define: { SCAN_KERNEL: await inlineKernel("assembly/scan.ts") },
+    define: {
+      PLAIN_KERNEL: await inlineKernel("assembly/scan.ts"),
+      RELAXED_KERNEL: await inlineKernel("assembly/scan.ts", ["relaxed-simd"]),
+    },
   });

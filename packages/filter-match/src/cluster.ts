@@ -87,7 +87,8 @@ async function findLinks(
   for (let first = 0; first < changed.length; first += QUERIES_AT_ONCE) {
     const batch = changed.slice(first, first + QUERIES_AT_ONCE);
     const centres = batch.map(({ centre }) => centre);
-    scanner.search(centres, { k: NEIGHBOURS + 1, method: "shortlist", metric: "l2" }).forEach((hits, at) => {
+    const found = await scanner.search(centres, { k: NEIGHBOURS + 1, method: "shortlist", metric: "l2" }, pace);
+    found.forEach((hits, at) => {
       for (const hit of hits) {
         const [from, to] = [batch[at], groups[hit.face]];
         const distance = Math.sqrt(hit.distance ** 2 + from.spread + to.spread);
@@ -95,7 +96,6 @@ async function findLinks(
       }
     });
     options.onProgress?.({ stage: "cluster", done: first + batch.length, total: changed.length });
-    await pace();
   }
   return links.sort((a, b) => a.distance - b.distance);
 }

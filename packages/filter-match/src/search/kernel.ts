@@ -2,11 +2,12 @@
 
 import { RrnnError } from "@rrnn/core/errors";
 
-/** The compiled kernel in base64. The build fills it in. */
-declare const SCAN_KERNEL: string;
+/** The compiled kernels in base64. The build fills them in. */
+declare const PLAIN_KERNEL: string;
+declare const RELAXED_KERNEL: string;
 
 interface KernelFunctions {
-  floatDistances(query: number, records: number, count: number, width: number, out: number): void;
+  floatDistances(queries: number, queryCount: number, records: number, count: number, width: number, out: number): void;
   byteDistances(
     query: number,
     queryScale: number,
@@ -17,22 +18,27 @@ interface KernelFunctions {
     width: number,
     out: number,
   ): void;
-  fetchRecords(records: number, rows: number, count: number, width: number): number;
   sketchSegment(records: number, width: number, sketch: number): void;
-  shortlist(
-    query: number,
-    kept: number,
-    count: number,
+  scoreSegment(
+    queries: number,
+    queryCount: number,
     sketch: number,
     width: number,
-    wanted: number,
     scratch: number,
-    rows: number,
-  ): number;
+    scores: number,
+  ): void;
+  shortlist(scores: number, wanted: number, scratch: number, rows: number): number;
 }
 
 const PAGE = 65_536;
 let compiled: WebAssembly.Module | undefined;
+
+/** Not every engine has relaxed SIMD. */
+function compile(): WebAssembly.Module {
+  const decode = (text: string) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+  const relaxed = decode(RELAXED_KERNEL);
+  return new WebAssembly.Module(WebAssembly.validate(relaxed) ? relaxed : decode(PLAIN_KERNEL));
+}
 
 /** The kernel with a memory of its own. The views are replaced when the memory grows. */
 export class Kernel {
@@ -45,7 +51,7 @@ export class Kernel {
   #used = 0;
 
   constructor() {
-    compiled ??= new WebAssembly.Module(Uint8Array.from(atob(SCAN_KERNEL), (letter) => letter.charCodeAt(0)));
+    compiled ??= compile();
     const instance = new WebAssembly.Instance(compiled, { env: { memory: this.#memory } });
     this.run = instance.exports as unknown as KernelFunctions;
   }
@@ -57,6 +63,13 @@ export class Kernel {
     if (end > this.bytes.length) this.#grow(end);
     this.#used = end;
     return address;
+  }
+
+  /** An address for each of `sizes`. */
+  allocateAll<Name extends string>(sizes: Record<Name, number>): Record<Name, number> {
+    const entries = Object.entries<number>(sizes);
+    this.reserve(entries.reduce((sum, [, size]) => sum + size + 64, 0));
+    return Object.fromEntries(entries.map(([name, size]) => [name, this.allocate(size)])) as Record<Name, number>;
   }
 
   /** Makes room for `size` more bytes at once, as every growth may set off a garbage collection. */

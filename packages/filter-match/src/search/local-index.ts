@@ -44,8 +44,7 @@ export class LocalIndex implements SearchIndex {
       const pace = createPacer(options.signal);
       const hits: Hit[][] = [];
       for (let first = 0; first < embeddings.length; first += QUERIES_AT_ONCE) {
-        if (first > 0) await pace();
-        hits.push(...scanner.search(embeddings.slice(first, first + QUERIES_AT_ONCE), query));
+        hits.push(...(await scanner.search(embeddings.slice(first, first + QUERIES_AT_ONCE), query, pace)));
         options.onProgress?.({ stage: "search", done: hits.length, total: embeddings.length });
       }
       return hits;

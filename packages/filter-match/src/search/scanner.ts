@@ -8,22 +8,36 @@ import { BLOCK_ROWS, byteStride, floatStride, HEADER, widthOf } from "./records"
 
 /** The rows that one sketch describes, here and in assembly/scan.ts. */
 const SEGMENT_ROWS = 8192;
-/** Queries that pass over a segment together, while it is in the processor's cache. */
-export const QUERIES_AT_ONCE = 16;
+/** A feature's mean lies in the middle of its 16 levels. */
+const MIDDLE_LEVEL = 7.5;
+/** The bytes from one query's scores or float distances to the next one's, here and in assembly/scan.ts. */
+const SCORES = SEGMENT_ROWS * 2 + 320;
+/** Queries that pass over a segment together, so that it comes from memory once. */
+export const QUERIES_AT_ONCE = 256;
+/** Queries in one call of the kernel. Timers get their turn between calls. */
+const QUERIES_A_STEP = 32;
 /** The rows of each segment that go on from the filter to the full distance, plus two for each person wanted. */
 const SHORTLIST = 160;
 /** A filter that keeps fewer features than this, or than a quarter of them, would drop true matches. */
 const FEWEST_KEPT = 32;
+/** Among this many faces the nearest stand out so far that half as many features find them, if they are well chosen. */
+const LARGE_INDEX = 32 * SEGMENT_ROWS;
 
 /** A query in the forms that the kernel takes. */
 interface Query {
-  floats: number;
+  address: number;
   integers: number;
   scale: number;
   square: number;
-  kept: number;
-  keptCount: number;
   nearest: NearestPeople;
+}
+
+type Pace = () => Promise<void>;
+
+function inSteps<T>(items: readonly T[]): T[][] {
+  return Array.from({ length: Math.ceil(items.length / QUERIES_A_STEP) }, (_, step) =>
+    items.slice(step * QUERIES_A_STEP, (step + 1) * QUERIES_A_STEP),
+  );
 }
 
 /**
@@ -36,7 +50,7 @@ export class Scanner {
   readonly #width: number;
   readonly #stride: number;
   readonly #segmentSize: number;
-  readonly #at: Record<"queries" | "scratch" | "rows" | "everyRow" | "distances" | "recent", number>;
+  readonly #at: Record<"queries" | "scratch" | "scores" | "rows" | "everyRow" | "distances" | "recent", number>;
   readonly #segments: number[] = [];
   #packed = 0;
   #recent = 0;
@@ -48,15 +62,16 @@ export class Scanner {
     this.#width = width;
     this.#stride = byteStride(dimensions);
     this.#segmentSize = SEGMENT_ROWS * this.#stride + width * (8 + SEGMENT_ROWS / 2);
-    kernel.reserve(QUERIES_AT_ONCE * width * 8 + SEGMENT_ROWS * 10 + BLOCK_ROWS * floatStride(dimensions) + width * 16);
-    this.#at = {
-      queries: kernel.allocate(QUERIES_AT_ONCE * width * 8),
-      scratch: kernel.allocate(SEGMENT_ROWS * 2 + width * 16),
-      rows: kernel.allocate(SEGMENT_ROWS * 2),
-      everyRow: kernel.allocate(SEGMENT_ROWS * 2),
-      distances: kernel.allocate(SEGMENT_ROWS * 4),
-      recent: kernel.allocate(BLOCK_ROWS * floatStride(dimensions)),
-    };
+    this.#at = kernel.allocateAll({
+      queries: QUERIES_AT_ONCE * (HEADER + width * 8),
+      // An unpacked tile, and each query's tables.
+      scratch: width * (64 + QUERIES_A_STEP * 20),
+      scores: QUERIES_A_STEP * SCORES,
+      rows: (SEGMENT_ROWS + 4) * 2,
+      everyRow: SEGMENT_ROWS * 2,
+      distances: SEGMENT_ROWS * 4,
+      recent: BLOCK_ROWS * floatStride(dimensions),
+    });
     for (let row = 0; row < SEGMENT_ROWS; row++) kernel.shorts[this.#at.everyRow / 2 + row] = row;
   }
 
@@ -99,21 +114,26 @@ export class Scanner {
     for (const segment of touched) this.#sketch(segment);
   }
 
-  /** Takes up to QUERIES_AT_ONCE queries. */
-  search(embeddings: readonly Vector[], { k, method, metric }: IndexQuery): Hit[][] {
+  /** Takes up to QUERIES_AT_ONCE queries, and awaits `pace` between steps. Nothing else may use the scanner meanwhile. */
+  async search(embeddings: readonly Vector[], { k, method, metric }: IndexQuery, pace: Pace): Promise<Hit[][]> {
     if (method === "filter" || metric === "l1") {
-      return embeddings.map((embedding) => this.#searchPlainly(embedding, k, method === "filter", metric));
+      const hits: Hit[][] = [];
+      for (const embedding of embeddings) {
+        await pace();
+        hits.push(this.#searchPlainly(embedding, k, method === "filter", metric));
+      }
+      return hits;
     }
     const filtered = method === "shortlist" && this.#packed >= SEGMENT_ROWS;
     const queries = embeddings.map((embedding, slot) => this.#prepare(embedding, slot, k, filtered));
-    this.#scanPacked(queries, filtered ? SHORTLIST + 2 * k : SEGMENT_ROWS);
-    for (const query of queries) {
-      this.#kernel.run.floatDistances(query.floats, this.#at.recent, this.#recent, this.#width, this.#at.distances);
-      this.#collect(query, this.#at.recent, floatStride(this.#dimensions), this.#at.everyRow, this.#recent);
+    await this.#scanPacked(queries, filtered ? SHORTLIST + 2 * k : SEGMENT_ROWS, pace);
+    for (const step of inSteps(queries)) {
+      await pace();
+      this.#scanRecent(step);
     }
     // A few people with many photos each can fill every shortlist.
     const crowdedOut = filtered ? queries.filter(({ nearest }) => nearest.hits.length < k) : [];
-    this.#scanPacked(crowdedOut, SEGMENT_ROWS);
+    if (crowdedOut.length > 0) await this.#scanPacked(crowdedOut, SEGMENT_ROWS, pace);
     return queries.map(({ nearest }) =>
       nearest.hits.map(({ face, person, distance }) => ({ face, person, distance: Math.sqrt(distance) })),
     );
@@ -129,11 +149,12 @@ export class Scanner {
   }
 
   #prepare(embedding: Vector, slot: number, k: number, filtered: boolean): Query {
-    const { shorts } = this.#kernel;
+    const { shorts, words } = this.#kernel;
     const dimensions = this.#dimensions;
-    const floats = this.#at.queries + slot * this.#width * 8;
+    const address = this.#at.queries + slot * (HEADER + this.#width * 8);
+    const floats = address + HEADER;
     const [integers, kept] = [floats + this.#width * 4, floats + this.#width * 6];
-    const query = { floats, integers, scale: 1, square: 0, kept, keptCount: 0, nearest: new NearestPeople(k) };
+    const query = { address, integers, scale: 1, square: 0, nearest: new NearestPeople(k) };
     const values = this.#kernel.floats.subarray(floats / 4, floats / 4 + dimensions);
     values.set(embedding);
     if (this.#packed === 0) return query;
@@ -147,41 +168,71 @@ export class Scanner {
     }
     if (!filtered) return query;
 
-    let indices = filterIndices(values);
+    let indices = this.#packed < LARGE_INDEX ? filterIndices(values) : this.#mostTelling(values);
     if (indices.length < Math.max(FEWEST_KEPT, dimensions / 4)) indices = [...values.keys()];
     shorts.set(indices, kept / 2);
-    query.keptCount = indices.length;
+    words[address / 4] = indices.length;
     return query;
   }
 
-  #scanPacked(queries: readonly Query[], wanted: number): void {
-    const { run } = this.#kernel;
-    const { scratch, distances } = this.#at;
-    const width = this.#width;
+  /** The quarter of the features in which the query is furthest from the faces' mean, and they vary most. */
+  #mostTelling(query: Float32Array): number[] {
+    const { floats } = this.#kernel;
+    const weights = new Float64Array(query.length);
+    for (let first = 0; first + SEGMENT_ROWS <= this.#packed; first += SEGMENT_ROWS) {
+      const lowest = (this.#addressOf(first) + SEGMENT_ROWS * this.#stride) / 4;
+      for (let index = 0; index < query.length; index++) {
+        const step = floats[lowest + this.#width + index];
+        weights[index] += Math.abs(query[index] - floats[lowest + index] - MIDDLE_LEVEL * step) * step;
+      }
+    }
+    const count = Math.max(2 * FEWEST_KEPT, Math.ceil(this.#dimensions / 4));
+    return [...query.keys()].sort((a, b) => weights[b] - weights[a]).slice(0, count);
+  }
+
+  /** With fewer rows `wanted` than a quarter of a segment, the queries must lie side by side in memory. */
+  async #scanPacked(queries: readonly Query[], wanted: number, pace: Pace): Promise<void> {
+    const steps = inSteps(queries);
     for (let first = 0; first < this.#packed; first += SEGMENT_ROWS) {
-      const records = this.#addressOf(first);
-      const sketch = records + SEGMENT_ROWS * this.#stride;
       const size = Math.min(SEGMENT_ROWS, this.#packed - first);
-      const filtered = size === SEGMENT_ROWS && wanted < SEGMENT_ROWS / 2;
-      const rows = filtered ? this.#at.rows : this.#at.everyRow;
-      for (const query of queries) {
-        const count = filtered
-          ? run.shortlist(query.floats, query.kept, query.keptCount, sketch, width, wanted, scratch, rows)
-          : size;
-        if (filtered) run.fetchRecords(records, rows, count, width);
-        run.byteDistances(query.integers, query.scale, query.square, records, rows, count, width, distances);
-        this.#collect(query, records, this.#stride, rows, count);
+      for (const step of steps) {
+        await pace();
+        this.#scanSegment(step, this.#addressOf(first), size, wanted);
       }
     }
   }
 
-  #collect({ nearest }: Query, records: number, stride: number, rows: number, count: number): void {
+  #scanSegment(queries: readonly Query[], records: number, size: number, wanted: number): void {
+    const { run } = this.#kernel;
+    const { scratch, scores, distances } = this.#at;
+    const width = this.#width;
+    const sketch = records + SEGMENT_ROWS * this.#stride;
+    const filtered = size === SEGMENT_ROWS && wanted < SEGMENT_ROWS / 4;
+    const rows = filtered ? this.#at.rows : this.#at.everyRow;
+    if (filtered) run.scoreSegment(queries[0].address, queries.length, sketch, width, scratch, scores);
+    queries.forEach((query, at) => {
+      const count = filtered ? run.shortlist(scores + at * SCORES, wanted, scratch, rows) : size;
+      run.byteDistances(query.integers, query.scale, query.square, records, rows, count, width, distances);
+      this.#collect(query, distances, records, this.#stride, rows, count);
+    });
+  }
+
+  #scanRecent(queries: readonly Query[]): void {
+    const { recent, scores, everyRow } = this.#at;
+    this.#kernel.run.floatDistances(queries[0].address, queries.length, recent, this.#recent, this.#width, scores);
+    queries.forEach((query, at) => {
+      this.#collect(query, scores + at * SCORES, recent, floatStride(this.#dimensions), everyRow, this.#recent);
+    });
+  }
+
+  #collect({ nearest }: Query, distances: number, records: number, stride: number, rows: number, count: number): void {
     const { floats, shorts, words } = this.#kernel;
-    const distances = this.#at.distances / 4;
-    for (let entry = 0; entry < count; entry++) {
-      if (floats[distances + entry] >= nearest.limit) continue;
+    const first = distances >>> 2;
+    for (let entry = 0, { limit } = nearest; entry < count; entry++) {
+      if (floats[first + entry] >= limit) continue;
       const record = (records + shorts[rows / 2 + entry] * stride) / 4;
-      nearest.offer(words[record], words[record + 1], floats[distances + entry]);
+      nearest.offer(words[record], words[record + 1], floats[first + entry]);
+      limit = nearest.limit;
     }
   }
 
