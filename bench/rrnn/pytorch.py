@@ -13,7 +13,7 @@ from torch import nn
 def step_ms(inputs, hidden, batch, steps, classes, optimizer, runs, warmUps):
     rnn, decoder, classifier = nn.RNN(inputs, hidden), nn.Linear(hidden, inputs), nn.Linear(hidden, max(classes, 1))
     weights = [*rnn.parameters(), *decoder.parameters(), *classifier.parameters()]
-    rule = (torch.optim.SGD if optimizer == "sgd" else torch.optim.AdamW)(weights, lr=1e-4)
+    rule = (torch.optim.SGD if optimizer == "sgd" else torch.optim.AdamW)(weights, lr=1e-4, weight_decay=0, fused=True)
     x = (torch.rand(steps if classes else 1, batch, inputs) * 1.8 - 0.9).expand(steps, -1, -1).contiguous()
     targets = torch.rand(steps, batch, inputs) * 1.8 - 0.9
     labels = torch.randint(max(classes, 1), (batch,)).repeat(steps)

@@ -21,7 +21,7 @@ const PAPER: Workload = {
   warmUps: 1,
 };
 const SLOW = { runs: 2, warmUps: 1 };
-const SMALL: Workload = { ...PAPER, inputs: 256, hidden: 256, runs: 50, warmUps: 10 };
+const SMALL: Workload = { ...PAPER, inputs: 256, hidden: 256, runs: 200, warmUps: 20 };
 const NATIVE: Workload[] = [
   PAPER,
   { ...PAPER, ...SLOW, optimizer: "adamw" },
@@ -68,10 +68,8 @@ export const suite: Suite = {
         ? await bench.command(python, [PYTORCH, JSON.stringify(workload), String(availableParallelism())])
         : missing("no PyTorch (it needs micromamba)");
       rows.push(row(workload, "step", ours("ms"), "PyTorch nn.RNN", torch("ms")));
-      if (workload === PAPER || workload === SMALL) {
-        const tfjs = env ? await bench.measure("tfjsNode", workload, env) : missing(NO_TFJS_NODE);
-        rows.push(row(workload, "step", ours("ms"), "tfjs-node autodiff", tfjs("ms")));
-      }
+      const tfjs = env ? await bench.measure("tfjsNode", workload, env) : missing(NO_TFJS_NODE);
+      rows.push(row(workload, "step", ours("ms"), "tfjs-node autodiff", tfjs("ms")));
       if (workload !== SMALL)
         rows.push(row(workload, "memory", ours("peakMB"), "PyTorch nn.RNN", torch("peakMB"), "MB"));
     }
