@@ -11,13 +11,21 @@ import { batchInputs, forward, type Objective } from "./objective";
 import type { Sequence } from "./sequences";
 import type { Vector } from "./vectors";
 
-/** Lays sequences out step by step, padded with zeros to `batchSize` and to the model's steps. */
-export function packBatch(sequences: readonly Sequence[], settings: RrnnSettings, batchSize: number): Batch["inputs"] {
-  const { inputs, steps, repeated, classes } = settings;
-  const x = new Float32Array((repeated ? 1 : steps) * batchSize * inputs);
-  const targets = new Float32Array(steps * batchSize * inputs);
-  const mask = new Float32Array(steps * batchSize);
-  const labels = new Float32Array(batchSize * classes.length);
+type Packed = Record<string, Float32Array>;
+
+function emptyBatch({ inputs, steps, repeated, classes }: RrnnSettings, batchSize: number): Packed {
+  return {
+    x: new Float32Array((repeated ? 1 : steps) * batchSize * inputs),
+    targets: new Float32Array(steps * batchSize * inputs),
+    mask: new Float32Array(steps * batchSize),
+    ...(classes.length > 0 && { labels: new Float32Array(batchSize * classes.length) }),
+  };
+}
+
+function packInto(batch: Packed, sequences: readonly Sequence[], settings: RrnnSettings, batchSize: number): Packed {
+  const { inputs, repeated, classes } = settings;
+  const { x, targets, mask, labels } = batch;
+  for (const array of Object.values(batch)) array.fill(0);
   sequences.forEach((sequence, example) => {
     sequence.targets.forEach((target, step) => {
       const row = step * batchSize + example;
@@ -27,11 +35,18 @@ export function packBatch(sequences: readonly Sequence[], settings: RrnnSettings
     });
     if (classes.length > 0) labels[example * classes.length + classes.indexOf(sequence.label ?? "")] = 1;
   });
-  return { x, targets, mask, ...(classes.length > 0 && { labels }) };
+  return batch;
+}
+
+/** Lays sequences out step by step, padded with zeros to `batchSize` and to the model's steps. */
+export function packBatch(sequences: readonly Sequence[], settings: RrnnSettings, batchSize: number): Batch["inputs"] {
+  return packInto(emptyBatch(settings, batchSize), sequences, settings, batchSize);
 }
 
 export function sequenceBatches(sequences: readonly Sequence[], settings: RrnnSettings, size: number): BatchSource {
-  return shuffledBatches(sequences, size, (chosen) => packBatch(chosen, settings, size));
+  // One batch trains while the next is loaded, so two sets of arrays take turns. New ones cost a tenth of a small step.
+  const sets = [emptyBatch(settings, size), emptyBatch(settings, size)];
+  return shuffledBatches(sequences, size, (chosen) => packInto(sets.reverse()[0], chosen, settings, size));
 }
 
 /** Sequences share their targets, so each vector is visited once. */

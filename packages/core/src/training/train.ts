@@ -132,6 +132,9 @@ export async function train(
         if (cancelled) throwIfAborted(signal);
       }
     }
+    // Its working memory goes before the weights are copied out.
+    await stepper.dispose();
+    stepper = undefined;
     const weights = best ?? (await readFinite(kept));
     return { weights, history, bestEpoch: position.bestEpoch, stoppedEarly: history.length < settings.epochs };
   } finally {
