@@ -1,12 +1,14 @@
 // Sliding windows over NHWC floats, in AssemblyScript. The build compiles it with and without relaxed SIMD.
 //
-// Sizes and offsets are in bytes. `starts` lists where each output pixel's window begins, and for five spare
-// pixels, for which every target has room. Channels go in blocks. The last block overlaps the one before it;
-// a lone block may be wider than a pixel, and then the next pixel overwrites what it spilled.
+// Sizes and offsets are in bytes. `pixels` has three offsets for each output pixel: of its window in `source`, of itself
+// in `target`, and of what is added to it in `residual`. The last pixel comes five times more, to fill any tile.
+// Channels go in blocks. The last block overlaps the one before it; a lone block may be wider than a pixel, and then
+// the next pixel overwrites what it spilled.
 // A block's weights are its biases, its slopes, then its taps.
 
 /** Pixels that share a pass over the weights, few enough for their inputs to stay in cache. */
 const CHUNK: usize = 60;
+const ENTRY: usize = 12;
 
 function multiplyAdd(a: v128, b: v128, sum: v128): v128 {
   if (ASC_FEATURE_RELAXED_SIMD) return f32x4.relaxed_madd(a, b, sum);
@@ -14,10 +16,11 @@ function multiplyAdd(a: v128, b: v128, sum: v128): v128 {
 }
 
 /** Stores a sum, after its residual and its activation. A slope of 1 is none, 0 is ReLU, and others are PReLU. The cap makes ReLU6. */
-function finish(sum: v128, slope: v128, cap: v128, target: usize, residual: usize, offset: usize): void {
-  if (residual) sum = f32x4.add(sum, v128.load(residual + offset));
+function finish(sum: v128, slope: v128, cap: v128, entry: usize, target: usize, residual: usize, first: usize): void {
+  if (residual) sum = f32x4.add(sum, v128.load(residual + first + load<u32>(entry, 8)));
   const zero = f32x4.splat(0);
-  v128.store(target + offset, f32x4.pmin(multiplyAdd(f32x4.pmin(sum, zero), slope, f32x4.pmax(sum, zero)), cap));
+  const activated = f32x4.pmin(multiplyAdd(f32x4.pmin(sum, zero), slope, f32x4.pmax(sum, zero)), cap);
+  v128.store(target + first + load<u32>(entry, 4), activated);
 }
 
 function blockAt(channel: usize, pixel: usize, width: usize): usize {
@@ -26,7 +29,8 @@ function blockAt(channel: usize, pixel: usize, width: usize): usize {
 
 /** Six pixels by eight channels at a time, which fills x86's registers. A window is `rows` runs of `run` bytes, `pitch` apart. */
 export function convolve(
-  starts: usize,
+  source: usize,
+  pixels: usize,
   count: usize,
   rows: usize,
   run: usize,
@@ -41,13 +45,13 @@ export function convolve(
     const end = min(chunk + CHUNK, count);
     for (let channel: usize = 0, block = weights; channel < pixel; channel += 32, block += 64 + rows * run * 8) {
       for (let index = chunk; index < end; index += 6) {
-        const from = starts + index * 4;
-        const a = load<u32>(from) as usize;
-        const b = load<u32>(from, 4) as usize;
-        const c = load<u32>(from, 8) as usize;
-        const d = load<u32>(from, 12) as usize;
-        const e = load<u32>(from, 16) as usize;
-        const f = load<u32>(from, 20) as usize;
+        const entry = pixels + index * ENTRY;
+        const a = source + load<u32>(entry);
+        const b = source + load<u32>(entry, 12);
+        const c = source + load<u32>(entry, 24);
+        const d = source + load<u32>(entry, 36);
+        const e = source + load<u32>(entry, 48);
+        const f = source + load<u32>(entry, 60);
         let a0 = v128.load(block);
         let a1 = v128.load(block, 16);
         let b0 = a0;
@@ -89,22 +93,22 @@ export function convolve(
             at += 4;
           } while (at < stop);
         }
-        const offset = index * pixel + blockAt(channel, pixel, 32);
+        const first = blockAt(channel, pixel, 32);
         const cap = f32x4.splat(limit);
         const lowSlope = v128.load(block, 32);
         const highSlope = v128.load(block, 48);
-        inline.always(finish(a0, lowSlope, cap, target, residual, offset));
-        inline.always(finish(a1, highSlope, cap, target, residual, offset + 16));
-        inline.always(finish(b0, lowSlope, cap, target, residual, offset + pixel));
-        inline.always(finish(b1, highSlope, cap, target, residual, offset + pixel + 16));
-        inline.always(finish(c0, lowSlope, cap, target, residual, offset + 2 * pixel));
-        inline.always(finish(c1, highSlope, cap, target, residual, offset + 2 * pixel + 16));
-        inline.always(finish(d0, lowSlope, cap, target, residual, offset + 3 * pixel));
-        inline.always(finish(d1, highSlope, cap, target, residual, offset + 3 * pixel + 16));
-        inline.always(finish(e0, lowSlope, cap, target, residual, offset + 4 * pixel));
-        inline.always(finish(e1, highSlope, cap, target, residual, offset + 4 * pixel + 16));
-        inline.always(finish(f0, lowSlope, cap, target, residual, offset + 5 * pixel));
-        inline.always(finish(f1, highSlope, cap, target, residual, offset + 5 * pixel + 16));
+        inline.always(finish(a0, lowSlope, cap, entry, target, residual, first));
+        inline.always(finish(a1, highSlope, cap, entry, target, residual, first + 16));
+        inline.always(finish(b0, lowSlope, cap, entry + ENTRY, target, residual, first));
+        inline.always(finish(b1, highSlope, cap, entry + ENTRY, target, residual, first + 16));
+        inline.always(finish(c0, lowSlope, cap, entry + 2 * ENTRY, target, residual, first));
+        inline.always(finish(c1, highSlope, cap, entry + 2 * ENTRY, target, residual, first + 16));
+        inline.always(finish(d0, lowSlope, cap, entry + 3 * ENTRY, target, residual, first));
+        inline.always(finish(d1, highSlope, cap, entry + 3 * ENTRY, target, residual, first + 16));
+        inline.always(finish(e0, lowSlope, cap, entry + 4 * ENTRY, target, residual, first));
+        inline.always(finish(e1, highSlope, cap, entry + 4 * ENTRY, target, residual, first + 16));
+        inline.always(finish(f0, lowSlope, cap, entry + 5 * ENTRY, target, residual, first));
+        inline.always(finish(f1, highSlope, cap, entry + 5 * ENTRY, target, residual, first + 16));
       }
     }
   }
@@ -136,7 +140,8 @@ function listPlaces(a: usize, b: usize, rows: usize, run: usize, pitch: usize, c
 export function convolveSparse(
   choices: usize,
   lists: usize,
-  starts: usize,
+  source: usize,
+  pixels: usize,
   count: usize,
   rows: usize,
   run: usize,
@@ -151,8 +156,9 @@ export function convolveSparse(
     const end = min(chunk + CHUNK, count);
     for (let channel: usize = 0, block = weights; channel < pixel; channel += 64, block += 128 + rows * run * 16) {
       for (let index = chunk, list = lists; index < end; index += 2) {
-        const a = load<u32>(starts + index * 4) as usize;
-        const b = load<u32>(starts + index * 4, 4) as usize;
+        const entry = pixels + index * ENTRY;
+        const a = source + load<u32>(entry);
+        const b = source + load<u32>(entry, 12);
         if (channel === 0) listPlaces(a, b, rows, run, pitch, choices, list);
         let a0 = v128.load(block);
         let a1 = v128.load(block, 16);
@@ -181,16 +187,16 @@ export function convolveSparse(
           a3 = multiplyAdd(x, factor, a3);
           b3 = multiplyAdd(y, factor, b3);
         }
-        const offset = index * pixel + blockAt(channel, pixel, 64);
+        const first = blockAt(channel, pixel, 64);
         const cap = f32x4.splat(limit);
-        inline.always(finish(a0, v128.load(block, 64), cap, target, residual, offset));
-        inline.always(finish(a1, v128.load(block, 80), cap, target, residual, offset + 16));
-        inline.always(finish(a2, v128.load(block, 96), cap, target, residual, offset + 32));
-        inline.always(finish(a3, v128.load(block, 112), cap, target, residual, offset + 48));
-        inline.always(finish(b0, v128.load(block, 64), cap, target, residual, offset + pixel));
-        inline.always(finish(b1, v128.load(block, 80), cap, target, residual, offset + pixel + 16));
-        inline.always(finish(b2, v128.load(block, 96), cap, target, residual, offset + pixel + 32));
-        inline.always(finish(b3, v128.load(block, 112), cap, target, residual, offset + pixel + 48));
+        inline.always(finish(a0, v128.load(block, 64), cap, entry, target, residual, first));
+        inline.always(finish(a1, v128.load(block, 80), cap, entry, target, residual, first + 16));
+        inline.always(finish(a2, v128.load(block, 96), cap, entry, target, residual, first + 32));
+        inline.always(finish(a3, v128.load(block, 112), cap, entry, target, residual, first + 48));
+        inline.always(finish(b0, v128.load(block, 64), cap, entry + ENTRY, target, residual, first));
+        inline.always(finish(b1, v128.load(block, 80), cap, entry + ENTRY, target, residual, first + 16));
+        inline.always(finish(b2, v128.load(block, 96), cap, entry + ENTRY, target, residual, first + 32));
+        inline.always(finish(b3, v128.load(block, 112), cap, entry + ENTRY, target, residual, first + 48));
       }
     }
   }
@@ -198,7 +204,8 @@ export function convolveSparse(
 
 /** Four pixels by four channels at a time. `taps` to `tapsEnd` lists the offsets within a window. */
 export function depthwise(
-  starts: usize,
+  source: usize,
+  pixels: usize,
   count: usize,
   taps: usize,
   tapsEnd: usize,
@@ -210,11 +217,11 @@ export function depthwise(
 ): void {
   const cap = f32x4.splat(limit);
   for (let index: usize = 0; index < count; index += 4) {
-    const from = starts + index * 4;
-    const a = load<u32>(from) as usize;
-    const b = load<u32>(from, 4) as usize;
-    const c = load<u32>(from, 8) as usize;
-    const d = load<u32>(from, 12) as usize;
+    const entry = pixels + index * ENTRY;
+    const a = source + load<u32>(entry);
+    const b = source + load<u32>(entry, 12);
+    const c = source + load<u32>(entry, 24);
+    const d = source + load<u32>(entry, 36);
     let weight = weights;
     for (let channel: usize = 0; channel < pixel; channel += 16) {
       const first = blockAt(channel, pixel, 16);
@@ -235,25 +242,85 @@ export function depthwise(
         weight += 16;
         tap += 4;
       } while (tap < tapsEnd);
-      const offset = index * pixel + first;
-      inline.always(finish(a0, slope, cap, target, residual, offset));
-      inline.always(finish(b0, slope, cap, target, residual, offset + pixel));
-      inline.always(finish(c0, slope, cap, target, residual, offset + 2 * pixel));
-      inline.always(finish(d0, slope, cap, target, residual, offset + 3 * pixel));
+      inline.always(finish(a0, slope, cap, entry, target, residual, first));
+      inline.always(finish(b0, slope, cap, entry + ENTRY, target, residual, first));
+      inline.always(finish(c0, slope, cap, entry + 2 * ENTRY, target, residual, first));
+      inline.always(finish(d0, slope, cap, entry + 3 * ENTRY, target, residual, first));
     }
   }
 }
 
-export function maxPool(starts: usize, count: usize, taps: usize, tapsEnd: usize, pixel: usize, target: usize): void {
+/** As `depthwise`, for a window three wide at a stride of one. Each four pixels lie side by side, and so share their loads. */
+export function depthwiseRow(
+  source: usize,
+  pixels: usize,
+  count: usize,
+  rows: usize,
+  pitch: usize,
+  weights: usize,
+  pixel: usize,
+  target: usize,
+  residual: usize,
+  limit: f32,
+): void {
+  const cap = f32x4.splat(limit);
+  for (let index: usize = 0; index < count; index += 4) {
+    const entry = pixels + index * ENTRY;
+    let weight = weights;
+    for (let channel: usize = 0; channel < pixel; channel += 16) {
+      const first = blockAt(channel, pixel, 16);
+      let a0 = v128.load(weight);
+      let b0 = a0;
+      let c0 = a0;
+      let d0 = a0;
+      const slope = v128.load(weight, 16);
+      weight += 32;
+      let at = source + first + load<u32>(entry);
+      const stop = weight + rows * 48;
+      do {
+        const left = v128.load(weight);
+        const middle = v128.load(weight, 16);
+        const right = v128.load(weight, 32);
+        const x0 = v128.load(at);
+        const x1 = v128.load(at + pixel);
+        const x2 = v128.load(at + 2 * pixel);
+        const x3 = v128.load(at + 3 * pixel);
+        const x4 = v128.load(at + 4 * pixel);
+        const x5 = v128.load(at + 5 * pixel);
+        a0 = multiplyAdd(x2, right, multiplyAdd(x1, middle, multiplyAdd(x0, left, a0)));
+        b0 = multiplyAdd(x3, right, multiplyAdd(x2, middle, multiplyAdd(x1, left, b0)));
+        c0 = multiplyAdd(x4, right, multiplyAdd(x3, middle, multiplyAdd(x2, left, c0)));
+        d0 = multiplyAdd(x5, right, multiplyAdd(x4, middle, multiplyAdd(x3, left, d0)));
+        at += pitch;
+        weight += 48;
+      } while (weight < stop);
+      inline.always(finish(a0, slope, cap, entry, target, residual, first));
+      inline.always(finish(b0, slope, cap, entry + ENTRY, target, residual, first));
+      inline.always(finish(c0, slope, cap, entry + 2 * ENTRY, target, residual, first));
+      inline.always(finish(d0, slope, cap, entry + 3 * ENTRY, target, residual, first));
+    }
+  }
+}
+
+export function maxPool(
+  source: usize,
+  pixels: usize,
+  count: usize,
+  taps: usize,
+  tapsEnd: usize,
+  pixel: usize,
+  target: usize,
+): void {
   for (let index: usize = 0; index < count; index++) {
-    const start = load<u32>(starts + index * 4) as usize;
+    const entry = pixels + index * ENTRY;
+    const start = source + load<u32>(entry);
     for (let channel: usize = 0; channel < pixel; channel += 16) {
       const first = blockAt(channel, pixel, 16);
       let most = v128.load(start + first);
       for (let tap = taps + 4; tap < tapsEnd; tap += 4) {
         most = f32x4.pmax(most, v128.load(start + first + load<u32>(tap)));
       }
-      v128.store(target + index * pixel + first, most);
+      v128.store(target + first + load<u32>(entry, 4), most);
     }
   }
 }

@@ -3,9 +3,9 @@ import { checkComputation, checkInputs, closedError } from "@rrnn/core/backend-k
 import { mapValues, sizeOf } from "@rrnn/core/internal";
 import { fuse, inOrder, type Node } from "./graph";
 import { type Kernels, loadKernels } from "./kernels";
-import { Layout, placeNodes } from "./layout";
+import { Layout, type Placed, placeNodes } from "./layout";
 import { record } from "./record";
-import { createStep, type Placed, type Step } from "./steps";
+import { createStep, type Step } from "./steps";
 
 interface Plan {
   memory: WebAssembly.Memory;
@@ -17,8 +17,8 @@ function planOf(outputs: Record<string, Node>): Plan {
   const ends = Object.values(outputs);
   fuse(ends);
   const layout = new Layout();
-  const addresses = placeNodes(ends, layout);
-  const place = (node: Node): Placed => ({ start: (addresses.get(node) as number) / 4, size: node.size });
+  const places = placeNodes(ends, layout);
+  const place = (node: Node): Placed => places.get(node) as Placed;
   const steps = inOrder(ends).map((node) => createStep(node, place, layout));
   return { memory: layout.createMemory(), steps, outputs: mapValues(outputs, place) };
 }

@@ -4,14 +4,11 @@
 declare const PLAIN_KERNELS: string;
 declare const RELAXED_KERNELS: string;
 
-export type Kernels = Record<
-  "convolve" | "convolveSparse" | "depthwise" | "maxPool",
-  (...addressesAndSizes: number[]) => void
->;
+export type Kernels = Record<keyof typeof BLOCK_WIDTHS | "maxPool", (...addressesAndSizes: number[]) => void>;
 
 export const SPARE_PIXELS = 5;
 export const CHUNK = 60;
-export const BLOCK_WIDTHS = { convolve: 8, convolveSparse: 16, depthwise: 4 };
+export const BLOCK_WIDTHS = { convolve: 8, convolveSparse: 16, depthwise: 4, depthwiseRow: 4 };
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 

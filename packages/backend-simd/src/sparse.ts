@@ -24,5 +24,5 @@ for (let bits = 0; bits < 16; bits++) {
 
 /** The kernel's `choices` and `lists`, for a window of so many values. Two pixels share a list. */
 export function listRoom(values: number, layout: Layout): [choices: number, lists: number] {
-  return [layout.store(CHOICES), layout.reserve((CHUNK / 2) * 8 * (1 + values))];
+  return [layout.store("choices", () => CHOICES), layout.reserve((CHUNK / 2) * 8 * (1 + values))];
 }
