@@ -14,7 +14,7 @@ import { demoPhotos } from "../../test/support/data";
 import type { Library, Task, Timing } from "../browser/main";
 import { CLIP_FRAMES, composeClip } from "../photos/clip";
 import { sampleOf, withFaces } from "../photos/one-at-a-time";
-import { type Figures, Missing, type Row, type Suite } from "../support/suite";
+import { type Figures, Missing, median, type Row, type Suite } from "../support/suite";
 
 const inRepository = (path: string): string => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
@@ -74,6 +74,17 @@ async function visit({ library, folder, photos, firstOnly }: Visit): Promise<Rec
   }
 }
 
+/** A lone start varies by a third. */
+const FIRST_VISITS = 3;
+
+/** The median of the visits that measured a figure, or else the reason why none did. */
+function overVisits(visits: Figures[]): Figures {
+  return (name) => {
+    const measured = visits.map((figures) => figures(name)).filter((figure) => typeof figure === "number");
+    return measured.length > 0 ? median(measured) : visits[0](name);
+  };
+}
+
 export const suite: Suite = {
   contenders: { visit },
   async rows(bench) {
@@ -98,8 +109,13 @@ export const suite: Suite = {
     composeClip(join(folder, "three.mp4"));
     // The machine's first run of Chromium reads it from disk, which would count against whoever came first.
     await bench.measure("visit", { library: "rrnn", folder, photos, firstOnly: true });
-    const ours = await bench.measure("visit", { library: "rrnn", folder, photos });
-    const theirs = await bench.measure("visit", { library: "Human", folder, photos });
+    const visits: Record<Library, Figures[]> = { rrnn: [], Human: [] };
+    for (let round = 0; round < FIRST_VISITS; round++) {
+      for (const [library, made] of Object.entries(visits)) {
+        made.push(await bench.measure("visit", { library, folder, photos, firstOnly: round > 0 }));
+      }
+    }
+    const [ours, theirs] = [overVisits(visits.rrnn), overVisits(visits.Human)];
 
     const row = (feature: string, figure: string, size: string, unit = "ms"): Row => {
       const counted = (name: string, figures: Figures): string =>

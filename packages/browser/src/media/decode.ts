@@ -28,11 +28,22 @@ function checkCanvasIsReadable(label: string): void {
   throw new RrnnError("FILE_UNREADABLE", `${label} cannot be read: ${cause}. Exempt this site, or turn that off.`);
 }
 
+/** Fresh memory costs a sixth of decoding, and photos and frames tend to come in one size. */
+let lastContext: WeakRef<OffscreenCanvasRenderingContext2D> | undefined;
+
+function contextOf(width: number, height: number): OffscreenCanvasRenderingContext2D | null {
+  const last = lastContext?.deref();
+  // Another origin's pixels spoil a canvas for good, so it is kept only once it has been read.
+  lastContext = undefined;
+  if (last?.canvas.width === width && last.canvas.height === height && !last.isContextLost?.()) return last;
+  return new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
+}
+
 export function pixelsOf(source: CanvasImageSource, fullWidth: number, fullHeight: number, label: string): Image {
   checkCanvasIsReadable(label);
   const scale = Math.min(1, Math.sqrt(MOST_PIXELS / (fullWidth * fullHeight)));
   const [width, height] = [fullWidth, fullHeight].map((side) => Math.max(1, Math.floor(side * scale)));
-  const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
+  const context = contextOf(width, height);
   if (!context) throw new RrnnError("IMAGE_TOO_LARGE", `${label} needs a canvas larger than this browser allows.`);
   // Transparent parts show as they would on a page.
   context.fillStyle = "white";
@@ -40,7 +51,9 @@ export function pixelsOf(source: CanvasImageSource, fullWidth: number, fullHeigh
   context.imageSmoothingQuality = "high";
   context.drawImage(source, 0, 0, width, height);
   try {
-    return { width, height, data: context.getImageData(0, 0, width, height).data };
+    const { data } = context.getImageData(0, 0, width, height);
+    lastContext = new WeakRef(context);
+    return { width, height, data };
   } catch (cause) {
     if ((cause as Error).name === "SecurityError") throw otherOriginError(label, cause);
     throw new RrnnError("IMAGE_TOO_LARGE", `${label} could not be read from a canvas: ${messageOf(cause)}`, { cause });
@@ -68,8 +81,8 @@ async function decodeFile(file: Blob, label: string): Promise<DecodedPhoto> {
   const decode = async (blob: Blob): Promise<DecodedPhoto> =>
     decodeBitmap(await createImageBitmap(blob).catch(refuse), label);
   const read = async (blob: Blob): Promise<Uint8Array> => new Uint8Array(await blob.arrayBuffer().catch(refuse));
-  const ends = await read(new Blob([file.slice(0, 4), file.slice(-2)]));
-  if (!MAY_BE_CUT.test(String.fromCharCode(...ends))) return decode(file);
+  const [start, end] = await Promise.all([read(file.slice(0, 4)), read(file.slice(-2))]);
+  if (!MAY_BE_CUT.test(String.fromCharCode(...start, ...end))) return decode(file);
   const bytes = await read(file);
   if (lacksJpegEnd(bytes)) {
     checkCanvasIsReadable(label);
