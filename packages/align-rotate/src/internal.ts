@@ -10,6 +10,7 @@ export { checkImage } from "./picture";
 export { plainGrade } from "./quality";
 export { ramp } from "./ramp";
 export { LEAST_FACE, SEARCH, SMALLEST_FACE } from "./search";
+export { together } from "./together";
 export type { Flaw, Grade, Proposer } from "./types";
 export { distanceBetween, mapLandmarks, meanPoint, pointsOf, type View, viewToPhoto, wrapDegrees } from "./view";
 export type { Surround } from "./warp";

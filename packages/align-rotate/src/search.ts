@@ -8,8 +8,9 @@ import { turnUntilFound } from "./paper-search";
 import type { Picture } from "./picture";
 import { frameView, SMALLEST_PIXELS, scaleSteps, smallestFaceIn, tilesAt, wholeView } from "./scales";
 import { coincide, type Guess, propose, type Sighting, sight } from "./sighting";
+import { AT_ONCE, together } from "./together";
 import type { Face } from "./types";
-import { meanPoint, pointsOf, type View } from "./view";
+import { distanceBetween, meanPoint, pointsOf, type View } from "./view";
 
 const SEARCH_MODES = ["auto", "upright", "quick", "paper"] as const;
 
@@ -57,6 +58,26 @@ function alike(a: Guess, b: Guess): boolean {
   return coincide(a, b) && Math.max(a.width / b.width, b.width / a.width) < SAME_SIZE;
 }
 
+/** The guesses, best first, in groups that can be looked at together. One near a better one waits for its verdict. */
+function* wavesOf(sightings: Sighting[], needsLook: (guess: Sighting) => boolean): Generator<Sighting[]> {
+  const waiting = new Set(sightings.sort((a, b) => b.score - a.score));
+  while (waiting.size > 0) {
+    const [wave, open]: Sighting[][] = [[], []];
+    for (const guess of waiting) {
+      if (wave.length === AT_ONCE) break;
+      const isNear = (other: Guess): boolean =>
+        distanceBetween(other.centre, guess.centre) < Math.max(other.width, guess.width);
+      if (!open.some(isNear)) {
+        waiting.delete(guess);
+        if (!needsLook(guess)) continue;
+        wave.push(guess);
+      }
+      open.push(guess);
+    }
+    yield wave;
+  }
+}
+
 async function searchViews(picture: Picture, finders: SearchOptions): Promise<Hypothesis[]> {
   const { detector, search = "auto", smallestFace } = finders;
   const anyAngle = search === "auto";
@@ -65,27 +86,29 @@ async function searchViews(picture: Picture, finders: SearchOptions): Promise<Hy
   let examined: Sighting[] = [];
   let faces: Hypothesis[] = [];
 
-  const consider = async (guess: Sighting): Promise<void> => {
+  const needsLook = (guess: Sighting): boolean =>
     // Part of a known face needs no look, but a box around one may be a larger face that it was a part of.
-    if (faces.some((face) => coincide(face, guess) && guess.width < SAME_SIZE * face.width)) return;
+    !faces.some((face) => coincide(face, guess) && guess.width < SAME_SIZE * face.width) &&
     // The proposer's word is new evidence, even where the detector has looked already.
-    if (examined.some((other) => alike(other, guess) && (other.proposed || !guess.proposed))) return;
-    examined.push(guess);
+    !examined.some((other) => alike(other, guess) && (other.proposed || !guess.proposed));
+  const lookAt = (guess: Sighting): Promise<Hypothesis | undefined> => {
     const mayBeTurned = anyAngle && guess.width > 0.7 * SMALLEST_TURNED * longer;
-    const found = await examine(picture, guess, mayBeTurned ? EVERY_WAY : AS_SEEN, finders);
-    if (!found || faces.some((face) => coincide(face, found) && face.odds >= found.odds)) return;
+    return examine(picture, guess, mayBeTurned ? EVERY_WAY : AS_SEEN, finders);
+  };
+  const accept = (found: Hypothesis): void => {
+    if (faces.some((face) => coincide(face, found) && face.odds >= found.odds)) return;
     const covers = ({ box }: Hypothesis): boolean => overlapArea(box, found.box) > PART * found.width ** 2;
     if (found.score === 0 && faces.some(covers)) return;
     faces = [...faces.filter((face) => !coincide(face, found)), found];
   };
   const considerAll = async (sightings: Sighting[]): Promise<void> => {
-    for (const sighting of sightings.sort((a, b) => b.score - a.score)) await consider(sighting);
+    for (const wave of wavesOf(sightings, needsLook)) {
+      examined.push(...wave);
+      for (const found of await Promise.all(wave.map(lookAt))) if (found) accept(found);
+    }
   };
-  const pass = async (views: readonly View[]): Promise<void> => {
-    const sightings: Sighting[] = [];
-    for (const view of views) sightings.push(...(await sight(picture, view, detector)));
-    await considerAll(sightings);
-  };
+  const pass = async (views: readonly View[]): Promise<void> =>
+    considerAll((await together(views, (view) => sight(picture, view, detector))).flat());
 
   const proposer = search !== "quick" && smallest < REACH.detector * longer ? detector.proposer : undefined;
   const finest = tilesAt(picture, smallest / detector.smallestFace, detector);

@@ -2,6 +2,7 @@
 
 import { boxAround, centreOf } from "./boxes";
 import type { Picture } from "./picture";
+import { together } from "./together";
 import type { Detection, Detector, Landmarks, Point, Proposer } from "./types";
 import { directionOf, distanceBetween, mapLandmarks, meanPoint, type View, viewToPhoto } from "./view";
 
@@ -57,16 +58,14 @@ const USUAL: Landmarks = {
 
 /** What a proposer sees in upright views. Each face is taken for frontal. */
 export async function propose(picture: Picture, views: readonly View[], proposer: Proposer): Promise<Sighting[]> {
-  const sightings: Sighting[] = [];
-  for (const view of views) {
-    for (const { box, score } of await proposer.propose(picture.draw(view, "edge"))) {
+  const proposeIn = async (view: View): Promise<Sighting[]> =>
+    (await proposer.propose(picture.draw(view, "edge"))).map(({ box, score }) => {
       const centre = viewToPhoto(view, centreOf(box));
       const width = ((view.span / view.size) * (box.width + box.height)) / 2;
       const landmarks = mapLandmarks(USUAL, ({ x, y }) => ({ x: centre.x + x * width, y: centre.y + y * width }));
-      sightings.push({ centre, width, roll: 0, box: boxAround(centre, width), landmarks, score, proposed: score });
-    }
-  }
-  return sightings;
+      return { centre, width, roll: 0, box: boxAround(centre, width), landmarks, score, proposed: score };
+    });
+  return (await together(views, proposeIn)).flat();
 }
 
 /** Two faces cannot be this close, so these are one face seen twice, or a face and a part of it. */

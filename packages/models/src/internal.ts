@@ -22,6 +22,7 @@ export { loadParts } from "./parts";
 export { BASE } from "./pretrained/base";
 export { createDefaultHead, type DefaultHead } from "./pretrained/head";
 export { DEFAULT_HEAD_SHAPES, defaultHeadSteps, HANDICAPS, type Handicap } from "./pretrained/head-maths";
+export type { Network } from "./pretrained/network";
 export type { ModelSource } from "./pretrained/weights";
 export {
   createGrader,

@@ -11,4 +11,5 @@ serve(
     listen: (receive) => parentPort?.on("message", (message) => ("parked" in message ? park : receive)(message)),
   },
   load,
+  setImmediate,
 );

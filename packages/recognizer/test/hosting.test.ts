@@ -59,7 +59,11 @@ async function setUp({ workers, maxQueue = undefined, maxQueueBytes = undefined 
   const load = async () => ({ pipeline, backend: "fake", dispose: async () => {} });
   const spawn = () => {
     const { port1, port2 } = new MessageChannel();
-    serve({ post: (message) => port2.postMessage(message), listen: (receive) => port2.on("message", receive) }, load);
+    serve(
+      { post: (message) => port2.postMessage(message), listen: (receive) => port2.on("message", receive) },
+      load,
+      setImmediate,
+    );
     ports.push(port2);
     return {
       post(message, transfer) {

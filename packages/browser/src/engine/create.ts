@@ -8,7 +8,8 @@ import { copyOf, labelOf, type PhotoInput, withPortable } from "../media/inputs"
 import { readVideo } from "../media/video";
 import { startDownloads } from "./downloads";
 import { BROWSER_FIELDS, type EngineOptions, type Setup } from "./options";
-import { soon, spawnWorker } from "./port";
+import { spawnWorker } from "./port";
+import { soon } from "./soon";
 
 /** What `createRecognizer` gives: it detects, embeds, verifies, enrols and identifies, in photos and video. */
 export interface BrowserRecognizer extends Recognizer<PhotoInput> {

@@ -11,7 +11,7 @@ import type { ReadFile } from "./downloads";
 import type { Setup } from "./options";
 import { warmedUp } from "./warm-up";
 
-async function loadFrom(source: Required<ModelSource>, options: Setup): Promise<LoadedPipeline> {
+async function loadFrom(source: ModelSource & Pick<Setup, "urls">, options: Setup): Promise<LoadedPipeline> {
   const { backend, read, urls } = source;
   const { detector, embedder } = options;
   const given = options.head === "builtin:pose" ? await read(new URL(urls.pose)) : options.head;
@@ -26,14 +26,14 @@ async function loadFrom(source: Required<ModelSource>, options: Setup): Promise<
   }
 }
 
-export async function load(options: Setup, read: ReadFile): Promise<LoadedPipeline> {
+export async function load(options: Setup, read: ReadFile, share?: ModelSource["share"]): Promise<LoadedPipeline> {
   const { model, urls, wasmUrl } = options;
   const backends: Iterable<Backend> | AsyncIterable<Backend> =
     typeof options.backend === "object" ? [options.backend] : chooseBackends(options.backend, wasmUrl);
   let failure: unknown;
   for await (const backend of backends) {
     try {
-      return await loadFrom({ model, backend, read, urls }, options);
+      return await loadFrom({ share, model, backend, read, urls }, options);
     } catch (error) {
       // A GPU that passed the probe may yet lack the memory for the real networks.
       failure = error;

@@ -34,13 +34,3 @@ export function spawnWorker(isLight: boolean, read: ReadFile): WorkerPort {
     stop: () => worker.terminate(),
   };
 }
-
-/** By a message, as a background tab's timers fire only once a second. */
-export function soon(work: () => void): void {
-  const { port1, port2 } = new MessageChannel();
-  port1.onmessage = () => {
-    port1.close();
-    work();
-  };
-  port2.postMessage(null);
-}

@@ -1,7 +1,15 @@
 // What the judge reads about a possible face, in groups from the cheapest to the dearest.
 
 import type { Picture } from "@rrnn/align-rotate";
-import { centreOf, distanceBetween, type Look, logOdds, pointsOf, type Witnesses } from "@rrnn/align-rotate/internal";
+import {
+  centreOf,
+  distanceBetween,
+  type Look,
+  logOdds,
+  pointsOf,
+  together,
+  type Witnesses,
+} from "@rrnn/align-rotate/internal";
 import { signedRoots } from "../heads/correction";
 
 export interface Cues {
@@ -46,12 +54,12 @@ const closeLook: CueReader = async (picture, look) => {
 };
 
 const glances: CueReader = async (picture, look, { proposer }) => {
-  if (!proposer?.glance) return undefined;
-  const seen: Float32Array[] = [];
-  for (const { face, size } of GLANCES) {
+  const glance = proposer?.glance?.bind(proposer);
+  if (!glance) return undefined;
+  const seen = await together(GLANCES, ({ face, size }) => {
     const view = { centre: centreOf(look.box), span: (widthOf(look) * size) / face, roll: look.roll, size };
-    seen.push(await proposer.glance(picture.draw(view, "edge")));
-  }
+    return glance(picture.draw(view, "edge"));
+  });
   const measures = [look.proposed, Number(look.proposed > 0), ...seen.map(([odds]) => odds)];
   return { measures, features: seen.flatMap((each) => [...each.subarray(1)]) };
 };

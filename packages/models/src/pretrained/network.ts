@@ -70,8 +70,9 @@ export function createNetwork(
   pixels: PixelConvention,
   backend: Backend,
 ): Network {
-  // Fresh memory costs more than filling it, so a finished run leaves its input for the next.
-  let spare: Float32Array | undefined;
+  // Fresh memory costs more than filling it, so the runs take turns with one input.
+  let buffer = new Float32Array();
+  let last: Promise<unknown> = Promise.resolve();
   const programs = programsBySize((size) => {
     let constants: Record<string, TensorData> | undefined;
     return backend.compile({
@@ -91,14 +92,16 @@ export function createNetwork(
       },
     });
   });
+  const runNow: Network["run"] = async (image) => {
+    if (buffer.length < image.data.length) buffer = new Float32Array(image.data.length);
+    const input = buffer.subarray(0, image.data.length);
+    fillInput(image, pixels, input);
+    return (await programs.of(image.width)).run({ image: input });
+  };
   return {
-    async run(image) {
-      const buffer = spare && spare.length >= image.data.length ? spare : new Float32Array(image.data.length);
-      spare = undefined;
-      const input = buffer.subarray(0, image.data.length);
-      fillInput(image, pixels, input);
-      const outputs = await (await programs.of(image.width)).run({ image: input });
-      spare = buffer;
+    run(image) {
+      const outputs = last.then(() => runNow(image));
+      last = outputs.catch(() => {});
       return outputs;
     },
     dispose: programs.dispose,

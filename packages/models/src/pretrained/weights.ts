@@ -17,6 +17,8 @@ export interface ModelSource {
   urls?: Record<WeightName, URL | string>;
   /** One of `MODELS`, or what `resolveModel` gave. Default: `DEFAULT_MODEL`. */
   model?: Manifest;
+  /** Wraps each network as it is loaded. The engine lets idle workers make some of its runs that way. */
+  share?(id: string, network: Network): Network;
 }
 
 export async function sha256(content: Uint8Array | string): Promise<string> {
@@ -71,6 +73,7 @@ export function loadNetwork(spec: NetworkSpec, outputs: readonly string[], sourc
     }
     // Pixels are converted before the graph, so the weights and this code are all that shape it.
     const key = `${SOURCE_HASH} ${spec.sha256}`;
-    return createNetwork({ name: spec.file.replace(/.*[:/]/, ""), key }, file, spec.pixels, source.backend);
+    const network = createNetwork({ name: spec.file.replace(/.*[:/]/, ""), key }, file, spec.pixels, source.backend);
+    return source.share?.(JSON.stringify([spec.sha256, spec.pixels]), network) ?? network;
   });
 }

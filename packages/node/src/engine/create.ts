@@ -1,5 +1,5 @@
 import { availableParallelism, totalmem } from "node:os";
-import { resolveModel } from "@rrnn/models/internal-manifest";
+import { type Manifest, resolveModel } from "@rrnn/models/internal-manifest";
 import { type Engine, type Recognizer, createRecognizer as recognizerOn } from "@rrnn/recognizer";
 import { checkEngineOptions, copyPhoto, startEngine } from "@rrnn/recognizer/internal";
 import { tellOfFallback } from "../backends/fallback";
@@ -10,10 +10,12 @@ import { readVideo } from "../video/read";
 import { type EngineOptions, NODE_FIELDS, type Setup } from "./options";
 import { spawnWorker } from "./port";
 
-/** Our networks are too small to gain from more threads than this on one photo. */
-const MOST_THREADS_A_PHOTO = 4;
+/** Our networks are too small to gain from more cores than this on one photo. */
+const MOST_CORES_A_PHOTO = 4;
 /** What a worker needs at most, for its networks and two large photos. */
 const WORKER_BYTES = 800e6;
+
+const hasOnlyOurNetworks = ({ detector, embedder }: Manifest): boolean => !("preset" in detector || "file" in embedder);
 
 async function start(caller: string, options: EngineOptions): Promise<Engine<PhotoInput>> {
   const portable = checkEngineOptions(caller, options, NODE_FIELDS);
@@ -25,7 +27,9 @@ async function start(caller: string, options: EngineOptions): Promise<Engine<Pho
     { ...options, model },
     {
       workers: options.workers ?? (portable ? fitting : 0),
-      soloThreads: Math.min(options.workers || cores, MOST_THREADS_A_PHOTO),
+      soloCores: Math.min(options.workers || cores, MOST_CORES_A_PHOTO),
+      // Threads take longer to wake than a layer of our own networks takes to run.
+      prefersThreads: Boolean(options.detector || options.embedder) || !hasOnlyOurNetworks(model),
       maxQueueBytes: memory / 2,
       spawn: spawnWorker,
       soon: setImmediate,

@@ -1,7 +1,7 @@
 // Loads the networks that options name, on this thread.
 
 import { readFile } from "node:fs/promises";
-import { loadParts } from "@rrnn/models/internal";
+import { loadParts, type ModelSource } from "@rrnn/models/internal";
 import { createPipeline } from "@rrnn/recognizer";
 import type { LoadedPipeline } from "@rrnn/recognizer/internal";
 import { createBackend } from "../backends/create";
@@ -10,13 +10,13 @@ import { loadDetector, loadEmbedder, loadHead } from "../own/load";
 import { decodePhoto } from "../photos/decode";
 import type { Setup } from "./options";
 
-export async function load(options: Setup, threads: number): Promise<LoadedPipeline> {
+export async function load(options: Setup, threads: number, share?: ModelSource["share"]): Promise<LoadedPipeline> {
   const { cache = defaultCacheFolder() } = options;
   const backend =
     typeof options.backend === "object" ? options.backend : await createBackend(options.backend, { threads, cache });
   const { model, detector, embedder, head } = options;
   const parts = await loadParts(
-    { model, backend, read: (file) => readFile(file) },
+    { model, backend, share, read: (file) => readFile(file) },
     {
       detector: !detector || "detect" in detector ? detector : () => loadDetector(detector, backend),
       embedder: !embedder || "embed" in embedder ? embedder : () => loadEmbedder(embedder, backend),

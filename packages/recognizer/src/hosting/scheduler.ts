@@ -3,7 +3,8 @@
 import { throwIfAborted } from "@rrnn/core/errors";
 import { onAbort } from "./abort";
 import type { PipelineCall } from "./host";
-import type { Service } from "./service";
+import type { Cores, Service } from "./service";
+import type { Lender } from "./sharing";
 
 /** A worker, or the calling thread. */
 export interface Runner {
@@ -16,8 +17,10 @@ export interface SchedulerOptions {
   size: number;
   /** The cores for a call when nothing else is waiting, and for each of several. */
   threads: { solo: number; shared: number };
-  /** After `onLost`, the runner rejects its calls. */
-  spawn(onLost: () => void): Runner;
+  /** The most other runners that share the network runs of a call when nothing else is waiting. */
+  helpers: number;
+  /** After `onLost`, the runner rejects its calls. It asks for help with `lend`. */
+  spawn(onLost: () => void, lend: Lender): Runner;
   /** Runs `work` in a later turn of the event loop. */
   soon(work: () => void): void;
 }
@@ -41,6 +44,9 @@ const TASKS_EACH = 2;
 /** The long calls. The others finish work that has begun, take no signal, and so must not wait behind a backlog. */
 const SEARCHES = ["detect", "describe", "crop"];
 
+/** Helpers take long to start, so a program that ends after this many lone photos gets none. */
+const PHOTOS_UNAIDED = 2;
+
 const isIdle = ({ running }: Member): boolean => running.size === 0;
 
 export class Scheduler {
@@ -48,6 +54,7 @@ export class Scheduler {
   readonly #searches = new Set<Task>();
   #members: Member[] = [];
   #scheduled = false;
+  #lonePhotos = 0;
 
   constructor(private readonly options: SchedulerOptions) {}
 
@@ -67,13 +74,13 @@ export class Scheduler {
     }).finally(() => forget?.());
   }
 
-  /** Starts every runner that is missing. The others do the work while it loads, and for good if it cannot. */
-  fill(): void {
+  /** Starts runners up to `count`. The others do the work while one loads, and for good if it cannot. */
+  fill(count = this.options.size): void {
     const { options } = this;
-    while (this.#members.length < options.size) {
+    while (this.#members.length < Math.min(count, options.size)) {
       const member = this.#spawn();
       member.isLoading = true;
-      this.#run(member, { method: "info", args: [] }, options.threads.shared).then(
+      this.#run(member, { method: "info", args: [] }, { threads: options.threads.shared, helpers: 0 }).then(
         () => (member.isLoading = false),
         () => {
           this.#members = this.#members.filter((other) => other !== member);
@@ -107,11 +114,12 @@ export class Scheduler {
   }
 
   #assign(): void {
-    const { size, threads } = this.options;
+    const { size, threads, helpers } = this.options;
     const waiting = (): number => this.#ahead.size + this.#searches.size;
     // Two photos are done sooner in turn on every core than by starting a second worker.
     const few = waiting() <= (this.#members.length > 1 ? 1 : 2);
-    const solo = threads.solo > threads.shared && few && this.#members.every(isIdle);
+    const isLone = few && this.#members.every((member) => isIdle(member) || member.isLoading);
+    const solo = isLone && threads.solo > threads.shared;
     while (waiting() > 0) {
       const queue = this.#ahead.size > 0 ? this.#ahead : this.#searches;
       const [task] = queue;
@@ -125,15 +133,22 @@ export class Scheduler {
         members.find(({ running, isLoading }) => !isLoading && !mayGrow && mayDouble && running.size < TASKS_EACH);
       if (!member && !mayGrow) return;
       queue.delete(task);
-      this.#run(member, task.call, solo ? threads.solo : threads.shared).then(task.resolve, task.reject);
+      const isAided = isLone && waiting() === 0 && helpers > 0;
+      const idle = members.filter((other) => other !== member && isIdle(other)).length;
+      const cores = { threads: solo ? threads.solo : threads.shared, helpers: isAided ? Math.min(helpers, idle) : 0 };
+      this.#run(member, task.call, cores).then(task.resolve, task.reject);
+      if (isAided && queue === this.#searches && ++this.#lonePhotos > PHOTOS_UNAIDED) this.fill(1 + helpers);
     }
   }
 
-  async #run(chosen: Member | undefined, call: PipelineCall, threads: number): Promise<unknown> {
+  async #run(chosen: Member | undefined, call: PipelineCall, cores: Cores): Promise<unknown> {
     const member = chosen ?? this.#spawn();
     const args = member.held.has(call.held) ? [null, ...call.args.slice(1)] : call.args;
     if (call.held !== undefined) member.held.add(call.held);
-    const work = member.service.run({ ...call, args }, threads);
+    return this.#track(member, member.service.run({ ...call, args }, cores));
+  }
+
+  #track<Result>(member: Member, work: Promise<Result>): Promise<Result> {
     member.running.add(work);
     member.setBusy?.(true);
     return work.finally(() => {
@@ -147,7 +162,11 @@ export class Scheduler {
     const onLost = (): void => {
       this.#members = this.#members.filter((other) => other !== member);
     };
-    const member: Member = { ...this.options.spawn(onLost), running: new Set(), held: new Set() };
+    const lend: Lender = async (runs) => {
+      const helper = this.#members.find(isIdle);
+      return helper && this.#track(helper, helper.service.help(runs));
+    };
+    const member: Member = { ...this.options.spawn(onLost, lend), running: new Set(), held: new Set() };
     this.#members.push(member);
     return member;
   }

@@ -5,6 +5,7 @@ import { type ErrorInfo, RrnnError, toErrorInfo } from "@rrnn/core/errors";
 import { type BirpcReturn, createBirpc } from "birpc";
 import type { Pipeline } from "../pixels/pipeline";
 import type { PipelineCall } from "./host";
+import { type Lender, Sharing } from "./sharing";
 
 export interface LoadedPipeline {
   pipeline: Pipeline<never>;
@@ -13,12 +14,20 @@ export interface LoadedPipeline {
   dispose(): Promise<void>;
 }
 
-export type Loader<Setup> = (setup: Setup, threads: number) => Promise<LoadedPipeline>;
+/** The cores that a call may use: as threads of the backend, and as other workers that take some of its runs. */
+export interface Cores {
+  threads: number;
+  helpers: number;
+}
+
+export type Loader<Setup> = (setup: Setup, threads: number, share?: Sharing["share"]) => Promise<LoadedPipeline>;
 
 export interface Service {
   configure(setup: unknown): void;
   /** The answer to `info` also names the `backend`. */
-  run(call: PipelineCall, threads: number): Promise<unknown>;
+  run(call: PipelineCall, cores: Cores): Promise<unknown>;
+  /** Makes some of another worker's runs, on networks that are loaded. */
+  help: Lender;
   release(held: number): void;
 }
 
@@ -33,7 +42,7 @@ class HeldPicture extends Picture implements Image {
   readonly data = this.image.data;
 }
 
-export function createService<Setup>(load: Loader<Setup>): Service & { dispose(): Promise<void> } {
+export function createService<Setup>(load: Loader<Setup>, sharing?: Sharing): Service & { dispose(): Promise<void> } {
   // A session's thread count is fixed, so there are networks for each count that is asked for.
   const loaded = new Map<number, Promise<LoadedPipeline>>();
   const pictures = new Map<number, HeldPicture>();
@@ -42,16 +51,18 @@ export function createService<Setup>(load: Loader<Setup>): Service & { dispose()
     configure(given) {
       setup = given;
     },
-    async run({ method, args, held }, threads) {
+    async run({ method, args, held }, { threads, helpers }) {
+      if (sharing) sharing.helpers = helpers;
       if (held !== undefined && !pictures.has(held)) pictures.set(held, new HeldPicture(args[0] as Image));
       const given = held === undefined ? args : [pictures.get(held), ...args.slice(1)];
-      const loading = loaded.get(threads) ?? load(setup as Setup, threads);
+      const loading = loaded.get(threads) ?? load(setup as Setup, threads, sharing?.share);
       loaded.set(threads, loading);
       loading.catch(() => loaded.delete(threads));
       const { pipeline, backend } = await loading;
       const result = await Reflect.apply(pipeline[method], pipeline, given);
       return method === "info" ? { ...result, backend } : result;
     },
+    help: async (runs) => sharing && Promise.all(runs.map(sharing.runHere)),
     release: (held) => void pictures.delete(held),
     async dispose() {
       for (const loading of loaded.values()) await (await loading).dispose();
@@ -76,6 +87,6 @@ export function connect(port: Port, local: Partial<Service> = {}): BirpcReturn<S
 }
 
 /** All that a worker's entry has to call. */
-export function serve<Setup>(port: Port, loader: Loader<Setup>): void {
-  connect(port, createService(loader));
+export function serve<Setup>(port: Port, loader: Loader<Setup>, soon: (work: () => void) => void): void {
+  const scheduler = connect(port, createService(loader, new Sharing((runs) => scheduler.help(runs), soon)));
 }

@@ -6,6 +6,7 @@ import { createHostedEngine, type PipelineCall, type PipelineHost, refuseUnclona
 import type { SharedOptions } from "./options";
 import { type Runner, Scheduler, type SchedulerOptions } from "./scheduler";
 import { connect, createService, type Loader, type Port } from "./service";
+import type { Lender } from "./sharing";
 
 export interface WorkerPort extends Port, Omit<Runner, "service"> {
   onLost(react: (cause: unknown) => void): void;
@@ -18,16 +19,18 @@ export interface Platform<Input, Setup>
   workers: number;
   /** Lowers `workers` for a backend. They then all start once the first photo is done, and need no backlog. */
   readyWorkers?(backend: string): number;
-  /** How many cores ONNX Runtime may use for a photo that comes alone. */
-  soloThreads?: number;
+  /** How many cores a photo that comes alone may use. Default: as many as there are workers. */
+  soloCores?: number;
+  /** Whether ONNX Runtime gets those cores as threads, which suits large networks. Otherwise workers share the runs. */
+  prefersThreads?: boolean;
   /** Starts a worker whose entry calls `serve`. */
   spawn(): WorkerPort;
   /** For the calling thread. */
   load: Loader<Setup>;
 }
 
-function workerRunner(port: WorkerPort, onLost: () => void): Runner {
-  const service = connect(port);
+function workerRunner(port: WorkerPort, onLost: () => void, help: Lender): Runner {
+  const service = connect(port, { help });
   port.onLost((cause) => {
     onLost();
     service.$close(new RrnnError("WORKER_FAILED", `A worker stopped: ${messageOf(cause)}`, { cause }));
@@ -45,16 +48,17 @@ export async function startEngine<Input, Setup extends SharedOptions & { backend
   given: Setup,
   platform: Platform<Input, Setup>,
 ): Promise<Engine<Input> & { backend: string }> {
-  const { workers, readyWorkers, soloThreads = 1, soon } = platform;
+  const { workers, readyWorkers, soloCores = workers, prefersThreads, soon } = platform;
+  const soloThreads = prefersThreads ? soloCores : 1;
   const threads = { solo: soloThreads, shared: soloThreads };
   let setup = given;
-  const spawn = (onLost: () => void): Runner => {
-    const runner = workers > 0 ? workerRunner(platform.spawn(), onLost) : ownRunner(platform.load);
+  const spawn = (onLost: () => void, lend: Lender): Runner => {
+    const runner = workers > 0 ? workerRunner(platform.spawn(), onLost, lend) : ownRunner(platform.load);
     // If the worker dies, its first call says so.
     Promise.resolve(runner.service.configure(setup)).catch(() => {});
     return runner;
   };
-  const pool = { size: Math.max(1, workers), threads, spawn, soon };
+  const pool = { size: Math.max(1, workers), threads, helpers: 0, spawn, soon };
   const scheduler = new Scheduler(pool);
   const info = (): Promise<unknown> => scheduler.dispatch({ method: "info", args: [] });
   try {
@@ -65,6 +69,8 @@ export async function startEngine<Input, Setup extends SharedOptions & { backend
     setup = { ...setup, backend: setup.backend ?? backend };
     if (workers > 0 && backend === "onnx") threads.shared = 1;
     if (readyWorkers && workers > 0) pool.size = Math.min(workers, readyWorkers(backend));
+    if (backend === "wasm" || (backend === "onnx" && !prefersThreads))
+      pool.helpers = Math.min(soloCores, pool.size) - 1;
     const fillAfter = ({ method }: PipelineCall): void => {
       if (readyWorkers && method !== "info") scheduler.fill();
     };
