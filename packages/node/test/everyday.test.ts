@@ -3,7 +3,7 @@
 import { euclidean } from "@rrnn/core/internal";
 import { pairRates } from "@rrnn/experiments/internal";
 import { RATES, Rule } from "@rrnn/filter-match/internal";
-import { createGallery, createRecognizer } from "@rrnn/node";
+import { createGallery, createRecognizer, MODELS } from "@rrnn/node";
 import sharp from "sharp";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { fixture } from "../../../test/released/shared";
@@ -72,13 +72,16 @@ test("a hopeless face is refused at enrolment with its cause, and nothing is sto
 test("levelling changes the base vector of a dark face only, and brings it nearer to the bright one", async () => {
   const first = await createRecognizer({ model: "rrnn-1" });
   onTestFinished(first.close);
+  const embedder = { ...MODELS["rrnn-1"].embedder, levelling: MODELS["rrnn-2"].embedder.levelling };
+  const levelled = await createRecognizer({ model: { extends: "rrnn-2", embedder } });
+  onTestFinished(levelled.close);
   const [bright, dark] = await Promise.all(
     [1, 0.1].map(async (gain) => (await portrait(0)).linear(gain, 0).png().toBuffer()),
   );
   const vectorOf = async ({ engine }, photo) => (await engine.describe(photo, { select: "central" }))[0].vector;
   const stored = await vectorOf(first, bright);
-  expect(euclidean(await vectorOf(recognizer, bright), stored)).toBeLessThan(1e-3);
-  expect(euclidean(await vectorOf(recognizer, dark), stored)).toBeLessThan(
+  expect(euclidean(await vectorOf(levelled, bright), stored)).toBeLessThan(1e-3);
+  expect(euclidean(await vectorOf(levelled, dark), stored)).toBeLessThan(
     0.8 * euclidean(await vectorOf(first, dark), stored),
   );
 });
