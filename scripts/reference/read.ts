@@ -6,10 +6,14 @@ import { isInternalEntry, listEntries } from "../api/surface";
 import { ROOT } from "../release/workspaces";
 
 export async function readReference(): Promise<{ typedoc: Application; project: ProjectReflection }> {
-  const entries = new Map([...listEntries(ROOT)].filter(([entry]) => !isInternalEntry(entry)));
+  // A name's page goes under the first entry that exports it, so those that pass on others' names come last.
+  const passesOn = ([entry]: [string, string]): number => Number(["@rrnn/browser", "@rrnn/node"].includes(entry));
+  const entries = [...listEntries(ROOT)]
+    .filter(([entry]) => !isInternalEntry(entry))
+    .sort((a, b) => passesOn(a) - passesOn(b));
   const typedoc = await Application.bootstrapWithPlugins({
     name: "rrnn",
-    entryPoints: [...entries.values()],
+    entryPoints: entries.map(([, file]) => file),
     tsconfig: join(import.meta.dirname, "tsconfig.json"),
     readme: join(import.meta.dirname, "index.md"),
     // Many options and results have types that no package exports. The plugin gives those their pages.
@@ -19,6 +23,7 @@ export async function readReference(): Promise<{ typedoc: Application; project: 
     skipErrorChecking: true,
     disableSources: true,
     sort: ["source-order"],
+    navigation: { includeFolders: false },
     logLevel: "Warn",
   });
   const project = await typedoc.convert();
