@@ -77,12 +77,11 @@ async function visit({ library, folder, photos, firstOnly }: Visit): Promise<Rec
 /** A lone start varies by a third. */
 const FIRST_VISITS = 3;
 
-/** The median of the visits that measured a figure, or else the reason why none did. */
+/** The first visit's figures, with the median of all the starts. */
 function overVisits(visits: Figures[]): Figures {
-  return (name) => {
-    const measured = visits.map((figures) => figures(name)).filter((figure) => typeof figure === "number");
-    return measured.length > 0 ? median(measured) : visits[0](name);
-  };
+  const starts = visits.map((figures) => figures("firstMs"));
+  const firstMs = starts.find((start) => typeof start === "string") ?? median(starts as number[]);
+  return (name) => (name === "firstMs" ? firstMs : visits[0](name));
 }
 
 export const suite: Suite = {
