@@ -1,4 +1,5 @@
-// `npm run bench [-- suite...]`: runs the files in bench/suites/ and prints one table.
+// `npm run bench [-- suite...]`: runs the files in bench/suites/ and prints one table. The file in out/ has each row
+// as soon as it is measured.
 
 import { mkdir, mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
 import { availableParallelism, cpus, tmpdir } from "node:os";
@@ -12,21 +13,24 @@ import { formatTable } from "./support/table";
 const SUITES = new URL("suites/", import.meta.url);
 const OUT = fileURLToPath(new URL("../out/", import.meta.url));
 
-async function runSuite(name: string): Promise<Row[]> {
+async function* runSuite(name: string): AsyncGenerator<Row> {
   const url = new URL(`${name}.ts`, SUITES).href;
   const scratch = await mkdtemp(join(tmpdir(), "rrnn-bench-"));
   try {
     const { suite } = (await import(url)) as { suite: Suite };
-    return await suite.rows(createBench(url, scratch));
+    yield* await suite.rows(createBench(url, scratch));
   } catch (error) {
     const reason = error instanceof Missing ? messageOf(error) : reportFailure(name, error);
-    return [{ feature: name, interface: "library", size: "", unit: "", ours: reason, peer: "", theirs: reason }];
+    yield { feature: name, interface: "library", size: "", unit: "", ours: reason, peer: "", theirs: reason };
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
 }
 
-const known = (await readdir(SUITES)).filter((file) => file.endsWith(".ts")).map((file) => basename(file, ".ts"));
+const known = (await readdir(SUITES))
+  .filter((file) => file.endsWith(".ts"))
+  .map((file) => basename(file, ".ts"))
+  .sort();
 const asked = process.argv.slice(2).map((name) => basename(name, ".ts"));
 const unknown = asked.find((name) => !known.includes(name));
 if (unknown !== undefined) {
@@ -34,15 +38,17 @@ if (unknown !== undefined) {
   process.exit(2);
 }
 
-const rows: Row[] = [];
-for (const name of asked.length > 0 ? asked : known) {
-  console.error(`Running ${name}...`);
-  rows.push(...(await runSuite(name)));
-}
 const machine = `${cpus()[0]?.model}, ${availableParallelism()} cores, Node ${process.version}`;
-const report = `${machine}. A ratio above 1 is in our favour.\n\n${formatTable(rows)}\n`;
 const file = join(OUT, `${["bench", ...asked].join("-")}.md`);
+const rows: Row[] = [];
+const report = (): string => `${machine}. A ratio above 1 is in our favour.\n\n${formatTable(rows)}\n`;
 await mkdir(OUT, { recursive: true });
-await writeFile(file, report);
-console.log(report);
-console.error(`Saved as ${file}`);
+for (const name of asked.length > 0 ? asked : known) {
+  console.error(`Running ${name}, at ${(performance.now() / 60_000).toFixed(1)} minutes...`);
+  for await (const row of runSuite(name)) {
+    rows.push(row);
+    await writeFile(file, report());
+  }
+}
+console.log(report());
+console.error(`Saved as ${file}, after ${(performance.now() / 60_000).toFixed(1)} minutes.`);

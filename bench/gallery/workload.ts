@@ -1,5 +1,5 @@
 // The vectors and the filled galleries. Making them takes longer than the measurements, so they are kept in
-// .cache/bench-gallery (2 GB) until the default head changes.
+// .cache/bench-gallery (2 GB) until the default head or the sizes change.
 
 import { spawnSync } from "node:child_process";
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
@@ -14,7 +14,7 @@ import { fileOf, fill, type Workload } from "./ours";
 const FOLDER = fileURLToPath(new URL("../../.cache/bench-gallery", import.meta.url));
 const PROBES = 1024;
 export const SIZES = [100, 10_000, 1_000_000];
-export const POSTGRES_SIZE = 100_000;
+export const POSTGRES_SIZE = 30_000;
 
 /** The program and its first argument, to run a script of this folder where FAISS is installed. */
 export function faissScript(name: string): [string, string] {
@@ -55,7 +55,8 @@ export async function prepare(): Promise<Record<string, number>> {
   try {
     const { id, dimensions } = engine.model.head ?? engine.model;
     const stamp = join(FOLDER, "head.txt");
-    if ((await readFile(stamp, "utf8").catch(() => "")) === id) return { dimensions };
+    const contents = `${id} ${SIZES} ${POSTGRES_SIZE}`;
+    if ((await readFile(stamp, "utf8").catch(() => "")) === contents) return { dimensions };
     const [python, script] = faissScript("draw.py");
     await rm(FOLDER, { recursive: true, force: true });
     await mkdir(FOLDER, { recursive: true });
@@ -67,7 +68,7 @@ export async function prepare(): Promise<Record<string, number>> {
       await fill(gallery, { folder: FOLDER, dimensions, size });
       await gallery.close();
     }
-    await writeFile(stamp, id);
+    await writeFile(stamp, contents);
     return { dimensions };
   } finally {
     await engine.close();

@@ -6,11 +6,9 @@ import { readFile } from "node:fs/promises";
 import { type Box, Picture } from "@rrnn/align-rotate";
 import { readWider } from "@rrnn/datasets";
 import { NO_TFJS_NODE, tfjsNodeEnv } from "../../test/support/tfjs-node";
+import { YUNET_SCORE } from "../detection/yunet";
 
 type Find = (jpeg: Uint8Array) => Promise<{ box: Box }[]>;
-
-/** OpenCV suggests 0.9, which finds far fewer small faces. */
-const YUNET_SCORE = 0.8;
 
 /** One pass at the photo's own size, as OpenCV makes. */
 async function loadYunet(file: string): Promise<Find> {

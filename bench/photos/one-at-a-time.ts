@@ -12,7 +12,7 @@ export interface Photos {
   files: string[];
 }
 
-async function timePhotos(
+export async function timePhotos(
   photos: Photos,
   embed: (jpeg: Uint8Array) => Promise<unknown[]>,
 ): Promise<Record<string, number>> {

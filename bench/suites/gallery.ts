@@ -12,7 +12,7 @@ function row(feature: string, size: string, unit: string, ours: Figure, peer: st
 
 export const suite: Suite = {
   contenders: { prepare, search, clusterAlbum },
-  async rows(bench) {
+  async *rows(bench) {
     const workload = { ...(await loadWorkload(bench)), scratch: bench.scratch };
     const [python, script] = faissScript("faiss_flat.py");
     const faiss = await bench.command(python, [
@@ -20,25 +20,39 @@ export const suite: Suite = {
       workload.folder,
       ...[workload.dimensions, ...SIZES].map(String),
     ]);
-    const rows: Row[] = [];
     for (const size of SIZES) {
       const ours = await bench.measure("search", { ...workload, size });
       const faces = `${size.toLocaleString("en")} faces`;
       const agreeing = `${faces}; same top result for ${shown(ours, "agreement", 1)}%`;
-      rows.push(
+      yield* [
         row("Gallery search, one query", agreeing, "ms", ours("one"), FAISS, faiss(`one ${size}`)),
-        row("Gallery search, 256 queries", faces, "ms", ours("batch"), FAISS, faiss(`batch ${size}`)),
-      );
+        row(
+          "Gallery search, 256 queries",
+          faces,
+          "ms",
+          ours("batch"),
+          `${FAISS}, as installed`,
+          faiss(`batch ${size}`),
+        ),
+        row(
+          "Gallery search, 256 queries",
+          faces,
+          "ms",
+          ours("batch"),
+          `${FAISS}, threads tuned`,
+          faiss(`best batch ${size}`),
+        ),
+      ];
       if (size !== SIZES.at(-1)) continue;
-      rows.push(
+      yield* [
         row("Gallery opening and first search", faces, "ms", ours("open"), FAISS, faiss("open")),
         row("Gallery memory", faces, "bytes a dimension", ours("bytes"), FAISS, faiss("bytes")),
         row("Gallery add one, then search", faces, "ms", ours("add"), "Opening it again", ours("open")),
         row("Gallery remove one, then search", faces, "ms", ours("remove"), "Opening it again", ours("open")),
-      );
+      ];
     }
     const album = await bench.measure("clusterAlbum", workload);
     const scored = `50,000 faces; BCubed F ${shown(album, "f", 3)}`;
-    return [...rows, row("Clustering", scored, "s", album("seconds"), "Our limit of a minute", 60)];
+    yield row("Clustering", scored, "s", album("seconds"), "Our limit of a minute", 60);
   },
 };

@@ -10,7 +10,8 @@ type Job = Workload & { scratch: string };
 
 async function compare(postgres: Gallery, workload: Job): Promise<Record<string, number>> {
   const [{ calibrate }, { openGallery }] = await Promise.all([import("@rrnn/filter-match"), import("@rrnn/node")]);
-  const [probes, strangers] = [readRows(workload, `probes-${workload.size}`), readRows(workload, "strangers")];
+  const probes = readRows(workload, `probes-${workload.size}`).slice(0, 256);
+  const strangers = readRows(workload, "strangers");
   const calibration = calibrate(strangers.map((embedding, at) => ({ name: `${at}`, embedding })));
   const model = { ...modelOf(workload), calibration };
   const measure = async (gallery: Gallery): Promise<{ load: number; one: number; names: (string | null)[] }> => ({
@@ -60,7 +61,11 @@ export const suite: Suite = {
       scratch: bench.scratch,
       size: POSTGRES_SIZE,
     });
-    const common = { interface: "library", size: "100,000 faces", peer: "Our SQLite gallery" } as const;
+    const common = {
+      interface: "library",
+      size: `${POSTGRES_SIZE.toLocaleString("en")} faces`,
+      peer: "Our SQLite gallery",
+    } as const;
     const outcome = `${shown(figures, "named", 1)}% of probes named, ${shown(figures, "agreement", 1)}% alike in both`;
     return [
       {

@@ -3,6 +3,8 @@ import { fileURLToPath } from "node:url";
 import { type Bench, type Figures, missing } from "./suite";
 
 const CHILD = fileURLToPath(new URL("child.ts", import.meta.url));
+/** A contender that hangs must not hold up the rest. The longest task is to draw and fill the galleries. */
+const LIMITS = { timeout: 15 * 60_000, maxBuffer: 2 ** 28 };
 
 /** A crash is stated in the table like a missing peer, but it also fails the run. */
 export function reportFailure(what: string, detail: unknown): string {
@@ -13,7 +15,7 @@ export function reportFailure(what: string, detail: unknown): string {
 
 async function command(program: string, args: string[], env?: NodeJS.ProcessEnv, statuses = [0]): Promise<Figures> {
   const start = performance.now();
-  const child = spawnSync(program, args, { env: { ...process.env, ...env }, encoding: "utf8", maxBuffer: 2 ** 28 });
+  const child = spawnSync(program, args, { env: { ...process.env, ...env }, encoding: "utf8", ...LIMITS });
   const wallMs = performance.now() - start;
   if ((child.error as NodeJS.ErrnoException | undefined)?.code === "ENOENT") return missing(`no ${program}`);
   if (!statuses.includes(child.status ?? -1) || (child.status !== 0 && child.stdout === "")) {
@@ -22,7 +24,7 @@ async function command(program: string, args: string[], env?: NodeJS.ProcessEnv,
   }
   const lastLine = child.stdout.trimEnd().split("\n").at(-1) ?? "";
   const lines = child.stdout.split("\n").length - 1;
-  const figures = { wallMs, lines, ...(lastLine.startsWith("{") ? JSON.parse(lastLine) : {}) };
+  const figures = { ...(lastLine.startsWith("{") ? JSON.parse(lastLine) : {}), wallMs, lines };
   if (figures.missing) return missing(figures.missing);
   return (name) => figures[name] ?? reportFailure(`Reading "${name}"`, lastLine.slice(0, 300));
 }

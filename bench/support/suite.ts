@@ -11,7 +11,7 @@ export type Figures = (name: string) => Figure;
 
 export interface Row {
   feature: string;
-  interface: "library" | "CLI" | "browser";
+  interface: "library" | "CLI" | "browser" | "HTTP";
   size: string;
   /** More is better for a unit that ends in "/s", and less for any other. */
   unit: string;
@@ -33,7 +33,8 @@ export interface Bench {
 export interface Suite {
   /** Each loads its libraries with `import()`, so that no process holds another's. */
   contenders: Record<string, (input: never) => Promise<Record<string, number>>>;
-  rows(bench: Bench): Promise<Row[]>;
+  /** A long suite yields its rows, so that a failure loses none of the earlier ones. */
+  rows(bench: Bench): Promise<Row[]> | AsyncIterable<Row>;
 }
 
 /** Throw it from a contender or from `rows` when a peer or a data set is absent. The table states the reason. */

@@ -1,4 +1,4 @@
-// Runs the service in a process of its own, for the load script and the test.
+// Runs the service in a process of its own, for the load script, the benchmark and the test.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -17,8 +17,12 @@ export interface RunningService {
   stop(): Promise<number>;
 }
 
-export async function startService(...flags: string[]): Promise<RunningService> {
-  const args = ["--import", "tsx", "main.ts", "--port", "0", ...flags];
+export const startService = (...flags: string[]): Promise<RunningService> =>
+  startServer("main.ts", "--port", "0", ...flags);
+
+/** Runs a script that prints its address as its first line. */
+export async function startServer(script: string, ...flags: string[]): Promise<RunningService> {
+  const args = ["--import", "tsx", script, ...flags];
   const cwd = fileURLToPath(new URL(".", import.meta.url));
   const child = spawn(process.execPath, args, { cwd, stdio: ["ignore", "pipe", "inherit"] });
   const exited = once(child, "exit");
