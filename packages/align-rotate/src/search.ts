@@ -115,13 +115,15 @@ async function searchViews(picture: Picture, finders: SearchOptions): Promise<Hy
   // In a large photo the finest pass costs the most, so it waits until the others have shown what kind of photo this is.
   const waits = proposer && !smallestFace && finest.length > 1;
   const steps = scaleSteps(picture, detector, waits ? REACH.detector * longer : smallest);
-  await pass(steps.flatMap((step) => tilesAt(picture, step, detector)));
-  if (proposer) {
-    const first = smallestFace ?? Math.max(SPARE * SMALLEST_PIXELS, REACH.proposer * longer);
-    // The second scale is for large faces that the detector finds too hard.
-    const widths = REACH.detector * longer > 2 * first ? [first, REACH.detector * longer] : [first];
-    const views = widths.flatMap((width) => tilesAt(picture, width / proposer.smallestFace, proposer));
-    await considerAll((await propose(picture, views, proposer)).filter(({ width }) => width > SPARE * smallest));
+  const first = smallestFace ?? Math.max(SPARE * SMALLEST_PIXELS, REACH.proposer * longer);
+  // The second scale is for large faces that the detector finds too hard.
+  const widths = REACH.detector * longer > 2 * first ? [first, REACH.detector * longer] : [first];
+  const [, proposals] = await Promise.all([
+    pass(steps.flatMap((step) => tilesAt(picture, step, detector))),
+    proposer && propose(picture, widths, proposer),
+  ]);
+  if (proposals) {
+    await considerAll(proposals.filter(({ width }) => width > SPARE * smallest));
     // In a group of large faces, the finest pass would add only distant bystanders.
     const isCloseGroup = faces.length > 1 && faces.every(({ width }) => width > 2 * first);
     if (waits && !isCloseGroup) await pass(finest);

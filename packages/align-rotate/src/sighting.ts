@@ -2,6 +2,7 @@
 
 import { boxAround, centreOf } from "./boxes";
 import type { Picture } from "./picture";
+import { tilesAt } from "./scales";
 import { together } from "./together";
 import type { Detection, Detector, Landmarks, Point, Proposer } from "./types";
 import { directionOf, distanceBetween, mapLandmarks, meanPoint, type View, viewToPhoto } from "./view";
@@ -56,8 +57,9 @@ const USUAL: Landmarks = {
   rightMouth: { x: 0.16, y: 0.3 },
 };
 
-/** What a proposer sees in upright views. Each face is taken for frontal. */
-export async function propose(picture: Picture, views: readonly View[], proposer: Proposer): Promise<Sighting[]> {
+/** What a proposer sees in an upright pass for faces from each of `widths`. Each face is taken for frontal. */
+export async function propose(picture: Picture, widths: readonly number[], proposer: Proposer): Promise<Sighting[]> {
+  const views = widths.flatMap((width) => tilesAt(picture, width / proposer.smallestFace, proposer));
   const proposeIn = async (view: View): Promise<Sighting[]> =>
     (await proposer.propose(picture.draw(view, "edge"))).map(({ box, score }) => {
       const centre = viewToPhoto(view, centreOf(box));
