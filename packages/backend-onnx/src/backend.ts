@@ -17,7 +17,8 @@ export interface OnnxOptions extends RuntimeOptions {
  *
  * It records element-wise maths and logic, reductions, slicing and gathering, matrix products, 2-D convolution and
  * pooling with their gradients, batch norm, LRN and resizing, in opset 17. The gradients of depthwise convolution and
- * LRN are missing. On the CPU, a tensor that a step updates is held twice, so that a run allocates neither copy.
+ * LRN are missing. On the CPU, a tensor that a step updates is held twice, but for a matrix of over 2^21 numbers with
+ * an element-wise update. That is updated in place, last, so running out of memory then can leave it partly updated.
  *
  * A GPU provider must first get one sum right with the CPU forbidden. After that, ONNX Runtime still gives the CPU any
  * operator that the provider lacks. Outside Linux, a software WebGPU adapter is not detected.

@@ -23,7 +23,8 @@ export type Tensors = Record<string, Tensor>;
 
 /**
  * Named tensors that live in a backend, such as weights and optimizer moments. Programs can share one. Runs, reads and
- * writes take effect in the order of the calls, and a run that fails changes nothing.
+ * writes take effect in the order of the calls, and a run that fails changes nothing. It works only with backends of
+ * the kind that made it.
  */
 export interface State {
   /** Copies of the named tensors, or of all. */
