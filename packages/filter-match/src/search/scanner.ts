@@ -175,12 +175,13 @@ export class Scanner {
     return query;
   }
 
-  /** The quarter of the features in which the query is furthest from the faces' mean, and they vary most. */
+  /** The quarter of the features where the faces vary most and the query is furthest from them, in some 16 segments. */
   #mostTelling(query: Float32Array): number[] {
     const { floats } = this.#kernel;
     const weights = new Float64Array(query.length);
-    for (let first = 0; first + SEGMENT_ROWS <= this.#packed; first += SEGMENT_ROWS) {
-      const lowest = (this.#addressOf(first) + SEGMENT_ROWS * this.#stride) / 4;
+    const full = Math.floor(this.#packed / SEGMENT_ROWS);
+    for (let segment = 0; segment < full; segment += full >> 4) {
+      const lowest = (this.#segments[segment] + SEGMENT_ROWS * this.#stride) / 4;
       for (let index = 0; index < query.length; index++) {
         const step = floats[lowest + this.#width + index];
         weights[index] += Math.abs(query[index] - floats[lowest + index] - MIDDLE_LEVEL * step) * step;
