@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import * as sets from "@rrnn/datasets";
+import { readPointing04 } from "@rrnn/datasets/internal";
 import { afterAll, describe, expect, it } from "vitest";
 import { dataPath, hasData } from "../../../test/support/data";
 import { DATASETS } from "../src/readers/catalog";
@@ -104,6 +105,26 @@ it("reads Multi-PIE's neutral photos under one light, and splits at subject 200"
   expect(await sets.detectLayout(root)).toBe("multipie");
 });
 
+it("reads Pointing'04's level heads, under either spelling", async () => {
+  const root = tree([
+    "Person01/person01246+0+0.jpg",
+    "Person01/person01147+0+15.jpg",
+    "Person01/person01140+0-90.jpg",
+    "Person01/person01133-15+0.jpg",
+    "Person01/person01172+30+0.jpg",
+    "Person01/person01147+0+15.txt",
+    "Personne12/personne12146+0+0.jpg",
+  ]);
+  const photos = await readPointing04(root);
+  expect(photos.map(({ person, sitting, yaw }) => [person, sitting, yaw])).toEqual([
+    ["01", 1, -90],
+    ["01", 1, 15],
+    ["01", 2, 0],
+    ["12", 1, 0],
+  ]);
+  expect(await sets.readPhotoSet(root, async () => ({ people: [] }))).toEqual({ layout: "pointing04", photos });
+});
+
 it("reads London's yaws and expressions", async () => {
   const root = tree(["smiling_front/001_08.jpg", "neutral_front/001_03.jpg", "smiling_right_profile/001_10.jpg"]);
   expect(sets.londonProtocol(await sets.readLondon(root))).toMatchObject({
@@ -176,6 +197,7 @@ it.each(
     cfp: sets.readCfp,
     london: sets.readLondon,
     multipie: sets.readMultiPie,
+    pointing04: readPointing04,
     celeba: sets.readCelebA,
     ytc: sets.readYtc,
     ytf: sets.readYtf,

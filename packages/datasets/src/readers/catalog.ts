@@ -1,6 +1,6 @@
 import { RrnnError } from "@rrnn/core/errors";
 
-export type DatasetName = "lfw" | "cfp" | "london" | "multipie" | "celeba" | "wider" | "ytc" | "ytf";
+export type DatasetName = "lfw" | "cfp" | "london" | "multipie" | "pointing04" | "celeba" | "wider" | "ytc" | "ytf";
 
 export interface DatasetInfo {
   title: string;
@@ -29,6 +29,11 @@ export const DATASETS: Readonly<Record<DatasetName, DatasetInfo>> = {
     title: "Multi-PIE",
     source: "Carnegie Mellon University, under licence (https://www.cs.cmu.edu/afs/cs/project/PIE/MultiPie/)",
     layout: "<subject>_<session>_<recording>_<camera>_<light>.png at any depth, such as 001_01_01_041_07.png",
+  },
+  pointing04: {
+    title: "Pointing'04",
+    source: "the Head Pose Image Database of Inria's Prima project (Gourier, Hall and Crowley, 2004)",
+    layout: "Person<id>/person<id><sitting><number><tilt><yaw>.jpg, such as Person01/person01147+0+15.jpg",
   },
   celeba: {
     title: "CelebA",

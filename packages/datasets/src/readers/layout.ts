@@ -7,6 +7,7 @@ import { findFiles } from "./files";
 import { readLfw } from "./lfw";
 import { LONDON_PHOTOS, readLondon } from "./london";
 import { MULTIPIE_PHOTOS, readMultiPie } from "./multipie";
+import { POINTING04_PHOTOS, readPointing04 } from "./pointing04";
 import { WIDER_LISTS } from "./wider";
 import { YTC_CLIPS } from "./ytc";
 
@@ -34,6 +35,7 @@ const MARKERS: readonly [DatasetName, string | string[]][] = [
   ["celeba", CELEBA_FILES],
   ["ytf", "splits.txt"],
   ["wider", WIDER_LISTS],
+  ["pointing04", POINTING04_PHOTOS],
   ["london", LONDON_PHOTOS],
   ["multipie", MULTIPIE_PHOTOS],
   ["ytc", YTC_CLIPS],
@@ -59,6 +61,8 @@ export async function readPhotoSet(folder: string, listPeople: PeopleLister): Pr
       return { layout, photos: await readLondon(folder) };
     case "multipie":
       return { layout, photos: await readMultiPie(folder) };
+    case "pointing04":
+      return { layout, photos: await readPointing04(folder) };
     case "wider":
       throw new RrnnError("DATASET_INVALID", `${folder} is laid out as WIDER FACE, which names nobody.`);
     case "ytc":

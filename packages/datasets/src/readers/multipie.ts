@@ -49,13 +49,20 @@ export async function readMultiPie(folder: string, options: MultiPieOptions = {}
   return photos.filter((photo) => photo.light === light);
 }
 
+/** Each person's first frontal photo is in the gallery, and the other yaws are probes. */
+export function frontalProtocol<T extends PosedSample>(photos: readonly T[]): IdentificationProtocol<T> {
+  return {
+    gallery: firstOfEachPerson(photos.filter((photo) => photo.yaw === 0)),
+    probes: photos.filter((photo) => photo.yaw !== 0),
+  };
+}
+
 /** Subjects 1 to 200 train. Each of the rest has their first frontal photo in the gallery; other yaws are probes. */
 export function multiPieProtocol<T extends PosedSample>(photos: readonly T[]): Split<T> & IdentificationProtocol<T> {
   const test = photos.filter((photo) => Number(photo.person) > LAST_TRAINING_SUBJECT);
   return {
     train: photos.filter((photo) => Number(photo.person) <= LAST_TRAINING_SUBJECT),
     test,
-    gallery: firstOfEachPerson(test.filter((photo) => photo.yaw === 0)),
-    probes: test.filter((photo) => photo.yaw !== 0),
+    ...frontalProtocol(test),
   };
 }
