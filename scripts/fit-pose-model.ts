@@ -13,6 +13,9 @@ if (!data) throw new Error("Set RRNN_DATA to the folder that holds cfp/.");
 
 const { photos } = await readCfp(join(data, "cfp"));
 const engine = await createEngine({ model: "rrnn-1" });
-const { model, trainedOn } = await trainPoseHead(engine, await createBackend(), photos).finally(() => engine.close());
+const training = { epochs: 2, learningRate: 1e-4, schedule: "cosine", validation: 0 } as const;
+const { model, trainedOn } = await trainPoseHead(engine, await createBackend(), photos, { training }).finally(() =>
+  engine.close(),
+);
 await writeFile(new URL("../packages/models/fitted/pose.safetensors", import.meta.url), encodeRrnn(model));
 console.log(`Trained on ${trainedOn.faces} faces of ${trainedOn.people} people.`);

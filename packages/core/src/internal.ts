@@ -7,7 +7,7 @@ export { mapValues } from "./backend/records";
 export { check, checkOptions } from "./options/check";
 export * as is from "./options/schemas";
 export { rrnnId } from "./rrnn/model";
-export type { PoseSample, VideoSample } from "./rrnn/sequences";
+export { type PoseSample, poseSteps, type VideoSample } from "./rrnn/sequences";
 export type { VideoResult } from "./rrnn/totals";
 export type { SampleOptions, TrainedRrnn } from "./rrnn/train";
 export { meanVector, type Vector } from "./rrnn/vectors";
@@ -23,4 +23,5 @@ export {
   modelChecksum,
 } from "./training/model-file";
 export { TRAINING_OPTIONS } from "./training/settings";
+export { splitByGroup } from "./training/split";
 export type { EpochRecord, TrainingProgress, TrainingResult } from "./training/types";

@@ -83,7 +83,8 @@ describe("a pose head", () => {
       expect(thresholdFor(calibration, 0.001)).toBeLessThan(1.05 * thresholdFor(measured, 0.001));
       return thresholdFor(calibration, 0.001) / thresholdFor(own, 0.001);
     };
-    expect(await scaleAfter({})).toBeGreaterThan(0.9);
+    expect(await scaleAfter({ epochs: 2 })).toBeGreaterThan(0.9);
+    expect(await scaleAfter({})).toBeGreaterThan(0.8);
     expect(await scaleAfter({ ...training, hidden: 12 })).toBeLessThan(0.8);
   });
 
@@ -158,7 +159,14 @@ test("Multi-PIE's protocol gives the paper's tables, and counts a missed face as
   });
   expect(result.splits).toEqual({ count: 1, trainedPeople: 100, testedPeople: 40 });
   expect(result.probeYaws).toEqual([-45, -30, -15, 15, 30, 45]);
-  expect(result.methods.map(({ name }) => name)).toEqual(["raw", "centred", "whitened", "RRNN", "RRNN, alpha 0"]);
+  expect(result.methods.map(({ name }) => name)).toEqual([
+    "raw",
+    "centred",
+    "whitened",
+    "RRNN",
+    "RRNN, alpha 0",
+    "RRNN, one jump",
+  ]);
   expect(result.methods[0].byYaw[0]).toBeLessThanOrEqual(39 / 40);
   // Against a frontal gallery the noise is all on one side. Between two turned faces it hides who they are.
   expect(result.poseTable.rows[1][6]).toBeGreaterThan(0.9);

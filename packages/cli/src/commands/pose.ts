@@ -1,4 +1,4 @@
-// `train pose`, `eval london`, `eval multipie` and `export`.
+// `train pose`, `eval london`, `eval multipie`, `eval pointing04` and `export`.
 
 import type { SampleOptions } from "@rrnn/core/internal";
 import type { FeatureSpace } from "@rrnn/experiments/internal";
@@ -31,7 +31,9 @@ interface TrainFlags extends RecognizerFlags, NetworkFlags {
 const SETS = [
   { name: "london", evaluator: "evaluateLondon", description: "identification across poses on the London set" },
   { name: "multipie", evaluator: "evaluateMultiPie", description: "identification across poses on Multi-PIE" },
+  { name: "pointing04", evaluator: "evaluatePointing04", description: "identification across poses on Pointing'04" },
 ] as const;
+const FEATURES: FeatureSpace[] = ["embedding", "mobilefacenet", "faceres", "faceres-root", "pixels"];
 
 function withNetworkOptions(command: Command): Command {
   return command
@@ -42,8 +44,12 @@ function withNetworkOptions(command: Command): Command {
       positiveInteger,
     )
     .option("--alpha <weight>", "the weight of the sequence term (default: 0.1)", weight)
-    .option("--epochs <count>", "passes over the photos (default: 2)", positiveInteger)
-    .option("--learning-rate <rate>", "the rate at the start, which falls to zero (default: 0.0001)", positiveNumber)
+    .option(
+      "--epochs <count>",
+      "the most passes; it stops once validation people no longer gain (default: 1000)",
+      positiveInteger,
+    )
+    .option("--learning-rate <rate>", "(default: 0.0003)", positiveNumber)
     .addOption(new Option("--optimizer <kind>", "(default: adamw)").choices(["adamw", "sgd"]))
     .option("--batch-size <count>", "photos in a step (default: 128)", positiveInteger)
     .option("--seed <number>", "fixes the starting weights and the order (default: 0)", wholeNumber);
@@ -68,10 +74,11 @@ async function trainPose(run: Run, folder: string, flags: TrainFlags): Promise<v
     : await experiments.trainPoseHeadOnVideos(engine, backend, folder, options);
   await experiments.writeModelFile(flags.out, encodeRrnn(result.model));
 
-  const { trainedOn, history, heldOut, failures } = result;
+  const { trainedOn, history, bestEpoch, heldOut, failures } = result;
   reportSkipped(run, failures);
-  run.record({ file: flags.out, trainedOn, history, heldOut, skipped: failures.length });
+  run.record({ file: flags.out, trainedOn, history, bestEpoch, heldOut, skipped: failures.length });
   run.print(`Trained on ${trainedOn.faces} faces of ${trainedOn.people} people, at yaws ${trainedOn.yaws.join(", ")}.`);
+  run.print(`Kept epoch ${bestEpoch} of ${history.length}.`);
   await showComparison(run, heldOut);
   run.print(heldOut.gain ? "Training helped." : "Training brought no gain beyond chance on these people.");
   run.print(`Wrote ${flags.out}, with its thresholds. Use it with --head.`);
@@ -106,7 +113,7 @@ export function registerPoseCommands({ train, evaluate }: Commands): void {
   for (const { name, evaluator, description } of SETS) {
     const features = new Option("--features <kind>", "what the methods start from (default: embedding)");
     withNetworkOptions(withEvalOptions(evaluate.command(name).description(description)))
-      .addOption(features.choices(["embedding", "faceres", "faceres-root"] satisfies FeatureSpace[]))
+      .addOption(features.choices(FEATURES))
       .action(
         action(async (run, folder: string, flags: EvalFlags & NetworkFlags & { features?: FeatureSpace }) => {
           const experiments = await import("@rrnn/experiments/internal");

@@ -42,7 +42,7 @@ export function reportFailures(run: Run, failures: readonly FileFailure[]): void
 
 /** Prints a report's tables and notes, and writes its page if one was asked for. */
 export async function showReport(run: Run, report: Report, page: string | undefined): Promise<void> {
-  run.print(report.title);
+  run.print([report.title, ...(report.summary ?? [])].join("\n\n"));
   for (const { heading, text, blocks } of report.sections) {
     const tables = blocks.filter((block) => block.kind === "table");
     if (tables.length > 0) run.print(text ? `\n${heading}\n${text}` : `\n${heading}`);

@@ -23,6 +23,8 @@ export interface Section {
 /** A page of tables and plots, for `writeReport`. */
 export interface Report {
   title: string;
+  /** What the figures show, in words. */
+  summary?: readonly string[];
   /** What a reader must know before trusting the figures. */
   notes?: readonly string[];
   sections: readonly Section[];
@@ -58,11 +60,12 @@ function drawSection({ heading, text, blocks }: Section): Markup {
   return markup`<section><h2>${heading}</h2>${text && markup`<p>${text}</p>`}${blocks.map(drawBlock)}</section>\n`;
 }
 
-export function renderReport({ title, notes = [], sections }: Report): string {
+export function renderReport({ title, summary = [], notes = [], sections }: Report): string {
   return markup`<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${title}</title><style>${STYLE}</style></head>
-<body><h1>${title}</h1>${notes.map((note) => markup`<p class="note">${note}</p>`)}
+<body><h1>${title}</h1>${summary.map((text) => markup`<p>${text}</p>`)}
+${notes.map((note) => markup`<p class="note">${note}</p>`)}
 ${sections.map(drawSection)}</body></html>
 `.text;
 }

@@ -1,10 +1,9 @@
-// Identification across poses: the paper's Table 1 (a frontal gallery), Table 3 (every gallery pose) and its alpha ablation.
+// Identification across poses: the paper's Table 1 (a frontal gallery), Table 3 (every gallery pose) and the ablations.
 
 import type { Backend } from "@rrnn/core";
 import { RrnnError } from "@rrnn/core/errors";
 import { createPacer } from "@rrnn/core/internal";
 import {
-  type Distance,
   foldsByPerson,
   type IdentificationProtocol,
   londonProtocol,
@@ -18,12 +17,14 @@ import {
   type Split,
   spreadOf,
 } from "@rrnn/datasets";
-import { meanOf, type PoseTable, type Spread } from "@rrnn/datasets/internal";
+import { frontalProtocol, meanOf, type PoseTable, readPointing04, type Spread } from "@rrnn/datasets/internal";
 import type { FileFailure } from "@rrnn/node/internal";
 import type { Engine } from "@rrnn/recognizer";
 import { applyHead, distanceByFile, failuresOf } from "../common/features";
-import { applyMethod, type FeatureSpace, faceresVectors, trainingFaces } from "./methods";
+import { applyMethod, METHOD, trainingFaces } from "./methods";
 import { type PoseOptions, setUp } from "./setup";
+import { type FeatureSpace, vectorsIn } from "./spaces";
+import type { Training } from "./types";
 
 type Trial = Split<PosedSample> & IdentificationProtocol<PosedSample>;
 
@@ -42,6 +43,10 @@ export interface PoseMethodResult extends PoseScores {
   spread: Spread;
   /** Over the raw features, split by split. */
   gain: Spread;
+  /** Rank-1 of each tested person's probes. Every method has them in the same order. */
+  byPerson: number[];
+  /** Of a network: the mean over the splits, and whether it converged in all. */
+  training?: Training;
 }
 
 export interface PoseEvaluation {
@@ -49,7 +54,7 @@ export interface PoseEvaluation {
   model: string;
   features: FeatureSpace;
   probeYaws: number[];
-  /** The recognizer as it is, with nothing trained here. */
+  /** The recognizer as it is, with nothing trained here. With the features "pixels", those as they are. */
   recognizer: PoseScores & { people: number };
   splits: { count: number; trainedPeople: number; testedPeople: number };
   /** Means over the splits. */
@@ -61,6 +66,7 @@ export interface PoseEvaluation {
 
 const MAX_RANK = 10;
 const LONDON_SEEDS = [0, 1, 2];
+const POINTING04_SEEDS = [0, 1];
 
 const countPeople = (photos: readonly PosedSample[]): number => new Set(photos.map(({ person }) => person)).size;
 const yawsOf = (photos: readonly PosedSample[]): number[] =>
@@ -70,13 +76,7 @@ const meanOfKnown = (values: (number | null)[]): number => meanOf(values.filter(
 const columnMeans = (rows: (number | null)[][]): number[] =>
   rows[0].map((_, column) => meanOfKnown(rows.map((row) => row[column])));
 
-function score(
-  protocol: IdentificationProtocol<PosedSample>,
-  distance: Distance<PosedSample>,
-  yaws: number[],
-): PoseScores {
-  const { gallery, probes } = protocol;
-  const ranks = ranksOf(gallery, probes, distance);
+function score(probes: readonly PosedSample[], ranks: readonly number[], yaws: number[]): PoseScores {
   const byYaw = yaws.map(
     (yaw) =>
       rankCurve(
@@ -85,6 +85,16 @@ function score(
       )[0],
   );
   return { byYaw, average: meanOfKnown(byYaw), curve: rankCurve(ranks, MAX_RANK) };
+}
+
+function rank1ByPerson(probes: readonly PosedSample[], ranks: readonly number[]): number[] {
+  const byPerson = Map.groupBy(ranks, (_, index) => probes[index].person);
+  return [...byPerson.values()].map((own) => rankCurve(own, 1)[0]);
+}
+
+function summed(trainings: readonly Training[]): Training | undefined {
+  if (trainings.length === 0) return undefined;
+  return { epochs: meanOf(trainings.map(({ epochs }) => epochs)), converged: trainings.every((it) => it.converged) };
 }
 
 async function evaluatePoses(
@@ -99,8 +109,8 @@ async function evaluatePoses(
     throw new RrnnError("DATASET_INVALID", `This copy of ${dataset} is too small: the protocol needs ${need}.`);
   }
   const { space, features, methods } = await setUp(engine, backend, photos, options);
-  const embeddings = await applyHead(engine.model.head, features);
-  const vectors = space === "embedding" ? embeddings : faceresVectors(features, space);
+  const embeddings = space === "pixels" ? vectorsIn(space, features) : await applyHead(engine.model.head, features);
+  const vectors = space === "embedding" ? embeddings : vectorsIn(space, features);
   const [yaws, probeYaws] = [yawsOf(photos), yawsOf(whole.probes)];
 
   const pace = createPacer(options.signal);
@@ -109,13 +119,17 @@ async function evaluatePoses(
   let raw: PoseScores[] = [];
   for (const [name, method] of methods) {
     const scores: PoseScores[] = [];
+    const ranks: number[][] = [];
+    const trainings: Training[] = [];
     for (const trial of trials) {
       await pace();
-      const distance = distanceByFile(
-        await applyMethod(method, trainingFaces(trial.train, vectors, features), vectors),
-      );
-      scores.push(score(trial, distance, probeYaws));
-      if (name === "RRNN") tables.push(poseTable(trial.test, distance, yaws));
+      const learned = await applyMethod(method, trainingFaces(trial.train, vectors, features), vectors);
+      const distance = distanceByFile(learned.vectors);
+      const own = ranksOf(trial.gallery, trial.probes, distance);
+      ranks.push(own);
+      scores.push(score(trial.probes, own, probeYaws));
+      if (learned.training) trainings.push(learned.training);
+      if (name === METHOD.rrnn) tables.push(poseTable(trial.test, distance, yaws));
       const done = results.length * trials.length + scores.length;
       options.onProgress?.({ done, total: methods.size * trials.length, stage: "training" });
     }
@@ -128,17 +142,23 @@ async function evaluatePoses(
       curve: columnMeans(scores.map(({ curve }) => curve)),
       spread,
       gain: spreadOf(scores.map(({ average }, trial) => average - raw[trial].average)),
+      byPerson: rank1ByPerson(
+        trials.flatMap(({ probes }) => probes),
+        ranks.flat(),
+      ),
+      training: summed(trainings),
     });
   }
   const rows = yaws.map((_, row) =>
     columnMeans(tables.map((table) => table.rows[row])).map((rate) => (Number.isFinite(rate) ? rate : null)),
   );
+  const asItIs = ranksOf(whole.gallery, whole.probes, distanceByFile(embeddings));
   return {
     dataset,
     model: engine.model.id,
     features: space,
     probeYaws,
-    recognizer: { ...score(whole, distanceByFile(embeddings), probeYaws), people: whole.gallery.length },
+    recognizer: { ...score(whole.probes, asItIs, probeYaws), people: whole.gallery.length },
     splits: {
       count: trials.length,
       trainedPeople: countPeople(trials[0].train),
@@ -161,6 +181,20 @@ export async function evaluateLondon(
   const splits = LONDON_SEEDS.flatMap((seed) => foldsByPerson(photos, { folds: 2, seed }));
   const trials = splits.map((split) => ({ ...split, ...londonProtocol(split.test) }));
   return evaluatePoses(engine, backend, { name: "London", photos, whole: londonProtocol(photos), trials }, options);
+}
+
+/** Tests each third of the people in turn, for two draws. Enrols and probes as the paper does on Multi-PIE. */
+export async function evaluatePointing04(
+  engine: Engine<string>,
+  backend: Backend,
+  folder: string,
+  options: PoseOptions = {},
+): Promise<PoseEvaluation> {
+  const photos = await readPointing04(folder);
+  const splits = POINTING04_SEEDS.flatMap((seed) => foldsByPerson(photos, { folds: 3, seed }));
+  const trials = splits.map((split) => ({ ...split, ...frontalProtocol(split.test) }));
+  const set = { name: "Pointing'04", photos, whole: frontalProtocol(photos), trials };
+  return evaluatePoses(engine, backend, set, options);
 }
 
 /** The paper's one split: subjects 1 to 200 train, and the rest are tested. */

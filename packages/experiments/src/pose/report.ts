@@ -1,21 +1,49 @@
 import type { Spread } from "@rrnn/datasets/internal";
+import { BASE } from "@rrnn/models/internal";
 import { percent, percentSpread } from "../common/format";
 import type { Report, Section, Table } from "../common/report";
+import { findingOf, type Lead, leadsOf } from "./findings";
 import type { PoseEvaluation } from "./identify";
 import type { PoseVerification } from "./verify";
 
-const LONDON_NOTE = "The default model was fitted on this set, so its figures are too high. The model rrnn-1 was not.";
+const FITTED_SETS = ["London", "Pointing'04"];
+const FITTED_NOTE =
+  "The default model's embedding was fitted on this set, so its figures are too high. That of rrnn-1 was not.";
+export const LEADS_TEXT =
+  "In points, ± twice the standard error over the tested people. A lead within that counts as level; the others have a *.";
 
 const degrees = (yaw: number): string => `${yaw > 0 ? "+" : ""}${yaw}°`;
 const rate = (share: number | null): string => percent(share ?? Number.NaN, 1);
-const spread = (values: Spread): string => (values.count > 1 ? percentSpread(values) : percent(values.mean));
+const signed = (share: number): string => `${share >= 0 ? "+" : ""}${(100 * share).toFixed(2)}`;
+
+export function spreadCell(values: Spread): string {
+  return values.count > 1 ? percentSpread(values) : percent(values.mean);
+}
+
+export function leadCell({ mean, margin, verdict }: Lead): string {
+  return `${signed(mean)} ± ${(100 * margin).toFixed(2)}${verdict === "level with" ? "" : " *"}`;
+}
 
 function points({ mean, deviation, count }: Spread): string {
-  return `${mean >= 0 ? "+" : ""}${(100 * mean).toFixed(2)}${count > 1 ? ` ± ${(100 * deviation).toFixed(2)}` : ""}`;
+  return `${signed(mean)}${count > 1 ? ` ± ${(100 * deviation).toFixed(2)}` : ""}`;
+}
+
+export function splitsText({ splits }: PoseEvaluation): string {
+  const spread = splits.count > 1 ? ` ± is the standard deviation over ${splits.count} splits.` : "";
+  return `Learned from ${splits.trainedPeople} people and tested on ${splits.testedPeople} others. "whitened" is the linear baseline.${spread}`;
+}
+
+/** What lowers the figures: missed faces, and training that was cut short. */
+export function caveatsOf({ methods, failures }: PoseEvaluation): string[] {
+  const cutShort = methods.filter(({ training }) => training?.converged === false).map(({ name }) => name);
+  return [
+    ...(failures.length > 0 ? [`Photos with no usable face, which count as wrong: ${failures.length}.`] : []),
+    ...(cutShort.length > 0 ? [`Training ended before it had converged: ${cutShort.join("; ")}.`] : []),
+  ];
 }
 
 export function poseReport(evaluation: PoseEvaluation): Report {
-  const { dataset, model, features, probeYaws, recognizer, splits, methods, poseTable, failures } = evaluation;
+  const { dataset, model, features, probeYaws, recognizer, methods, poseTable } = evaluation;
   const probePoses = probeYaws.map(degrees);
   const poses = poseTable.yaws.map(degrees);
   const asItIs: Table = {
@@ -26,19 +54,31 @@ export function poseReport(evaluation: PoseEvaluation): Report {
   const byMethod: Table = {
     kind: "table",
     columns: ["Method", ...probePoses, "Average", "Gain in points"],
-    rows: methods.map((method) => [method.name, ...method.byYaw.map(rate), spread(method.spread), points(method.gain)]),
+    rows: methods.map((method) => [
+      method.name,
+      ...method.byYaw.map(rate),
+      spreadCell(method.spread),
+      points(method.gain),
+    ]),
   };
   const series = methods.map(({ name, curve }) => ({ name, points: curve.map((y, k) => [k + 1, y] as const) }));
   const sections: Section[] = [
     {
-      heading: "The recognizer as it is",
+      heading: features === "pixels" ? "The pixels as they are" : "The recognizer as it is",
       text: `A gallery of ${recognizer.people} people, with one frontal photo each.`,
       blocks: [asItIs],
     },
     {
       heading: `Rank 1 against a frontal gallery, on the features "${features}" (the paper's Table 1)`,
-      text: `Trained on ${splits.trainedPeople} people and tested on ${splits.testedPeople} others. Splits: ${splits.count}.`,
+      text: splitsText(evaluation),
       blocks: [byMethod, { kind: "lines", x: { label: "Rank" }, y: { label: "Found", percent: true }, series }],
+    },
+    {
+      heading: "RRNN's lead",
+      text: LEADS_TEXT,
+      blocks: [
+        { kind: "table", columns: ["Over", "Lead"], rows: leadsOf(methods).map((it) => [it.over.name, leadCell(it)]) },
+      ],
     },
     {
       heading: "RRNN's rank 1 for each gallery pose and probe pose (the paper's Table 3)",
@@ -59,14 +99,15 @@ export function poseReport(evaluation: PoseEvaluation): Report {
       ],
     },
   ];
-  const notes = failures.length > 0 ? [`Photos with no usable face, which count as wrong: ${failures.length}.`] : [];
-  if (dataset === "London") notes.push(LONDON_NOTE);
-  return { title: `${dataset} across poses, with ${model}`, notes, sections };
+  const seenBy = features === "pixels" ? "plain pixels" : model;
+  const notes = caveatsOf(evaluation);
+  if (FITTED_SETS.includes(dataset) && seenBy === BASE.id) notes.push(FITTED_NOTE);
+  return { title: `${dataset} across poses, with ${seenBy}`, summary: [findingOf(methods)], notes, sections };
 }
 
 export function poseVerificationReport({ features, protocols }: PoseVerification): Report {
   const sections = protocols.map(({ name, setAside, methods }): Section => {
-    const rows = methods.map((it) => [it.name, spread(it.accuracy), points(it.gain), ...it.byFold.map(rate)]);
+    const rows = methods.map((it) => [it.name, spreadCell(it.accuracy), points(it.gain), ...it.byFold.map(rate)]);
     const folds = methods[0].byFold.map((_, fold) => `Fold ${fold + 1}`);
     return {
       heading: name,

@@ -2,22 +2,24 @@
 
 import type { Backend } from "@rrnn/core";
 import type { TaskOptions } from "@rrnn/core/contracts";
-import { RrnnError } from "@rrnn/core/errors";
 import { checkOptions, is, type SampleOptions } from "@rrnn/core/internal";
 import type { Sample } from "@rrnn/datasets";
-import { BASE } from "@rrnn/models/internal";
 import type { Engine } from "@rrnn/recognizer";
 import type { CacheOptions } from "../common/cache";
 import { CACHED_TASK, type Extractions, extractFeatures } from "../common/features";
-import { FEATURE_SPACES, type FeatureSpace, type Method, poseMethods } from "./methods";
+import { poseMethods } from "./methods";
+import { engineFor, FEATURE_SPACES, type FeatureSpace } from "./spaces";
+import type { Method } from "./types";
 
 export interface PoseOptions extends TaskOptions, CacheOptions {
   /** Default: embedding. */
   features?: FeatureSpace;
-  /** RRNN's options, over `POSE_TRAINING`. */
+  /** RRNN's options. By default a fifth of the training people validate, and it trains until their loss stops falling. */
   training?: SampleOptions;
   /** More weights of f2 to try beside the paper's 0.1. Default: 0 and 1. */
   alphas?: readonly number[];
+  /** Also trains an RRNN that aims straight at frontal, past the poses between. Default: true. */
+  oneJump?: boolean;
 }
 
 export async function setUp(
@@ -30,13 +32,12 @@ export async function setUp(
     features: is.oneOf(FEATURE_SPACES),
     training: is.anything,
     alphas: is.listOf(is.notNegative),
+    oneJump: is.flag,
     ...CACHED_TASK,
   });
-  const { features: space = "embedding", training, alphas = [0, 1], ...extraction } = options;
-  if (space !== "embedding" && engine.model.id !== BASE.id) {
-    throw new RrnnError("INVALID_ARGUMENT", `Only the default embedder has the features "${space}".`);
-  }
+  const { features: space = "embedding", training, alphas = [0, 1], oneJump = true, ...extraction } = options;
   const files = photos.map(({ file }) => file);
-  const features = await extractFeatures(engine, files, extraction);
-  return { space, features, methods: poseMethods(backend, { ...training, signal: options.signal }, alphas) };
+  const features = await extractFeatures(engineFor(space, engine), files, extraction);
+  const methods = poseMethods(backend, { ...training, signal: options.signal }, { alphas, oneJump });
+  return { space, features, methods };
 }

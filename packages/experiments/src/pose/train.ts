@@ -19,13 +19,14 @@ import {
 } from "../common/features";
 import { checkPeople } from "../training/embedding";
 import { type Comparison, calibrateOn, compare, setAside } from "../training/held-out";
-import { POSE_TRAINING, type PosePhoto, trainingFaces } from "./methods";
+import { poseTraining } from "./convergence";
+import { type PosePhoto, trainingFaces } from "./methods";
 import { carryCalibration } from "./thresholds";
 
 export interface PoseHeadOptions extends ExtractOptions {
   /** The share of people kept out of training, to compare and to calibrate on. Default: 0.2, and at least 10 people. */
   heldOut?: number;
-  /** RRNN's options, over `POSE_TRAINING`. */
+  /** RRNN's options. By default a fifth of the training people validate, and it trains until their loss stops falling. */
   training?: SampleOptions;
 }
 
@@ -35,7 +36,7 @@ export const POSE_HEAD_OPTIONS: is.Options<Omit<PoseHeadOptions, "select">> = {
   ...CACHED_TASK,
 };
 
-export interface TrainedPoseHead extends Pick<TrainedRrnn, "history"> {
+export interface TrainedPoseHead extends Pick<TrainedRrnn, "history" | "bestEpoch"> {
   /** For `encodeRrnn`. Its file is a recognizer's `head`. */
   model: RrnnModel;
   trainedOn: { people: number; faces: number; yaws: number[] };
@@ -81,7 +82,8 @@ export async function fitPoseHead(
       "A pose model needs people with both a frontal photo and a turned one, and those left to train on have none. For frontal photos alone, see `rrnn train embedding`.";
     throw new RrnnError("DATASET_INVALID", message);
   }
-  const { model, history } = await trainPoseRrnn(backend, faces, { ...POSE_TRAINING, signal, onProgress, ...training });
+  const settings = poseTraining(faces, { signal, onProgress, ...training });
+  const { model, history, bestEpoch } = await trainPoseRrnn(backend, faces, settings);
 
   const rrnn = loadRrnn(backend, model);
   const embed = (vectors: Float32Array[]): Promise<Float32Array[]> =>
@@ -94,6 +96,7 @@ export async function fitPoseHead(
     return {
       model: asHeadOf(base, model, own ? await carryCalibration(own, tested, embed) : calibrateOn(test, after)),
       history,
+      bestEpoch,
       trainedOn: { people: people.length, faces: faces.length, yaws },
       heldOut: compare(test, before, after),
       failures: failuresOf(features),

@@ -9,8 +9,9 @@ import type { FileFailure } from "@rrnn/node/internal";
 import type { Engine } from "@rrnn/recognizer";
 import { applyHead, distanceByFile, failuresOf } from "../common/features";
 import { fitDefaultHead, labelledFeatures } from "../linear/default-head";
-import { applyMethod, type FeatureSpace, faceresVectors, trainingFaces, type Vectors } from "./methods";
+import { applyMethod, trainingFaces } from "./methods";
 import { type PoseOptions, setUp } from "./setup";
+import { type FeatureSpace, type Vectors, vectorsIn } from "./spaces";
 
 export interface CfpPoseOptions extends PoseOptions {
   /** LFW's folder. Its pairs then show what each method costs head-on, and its people help to fit the default head. */
@@ -36,7 +37,9 @@ export async function evaluateCfpPoses(
 ): Promise<PoseVerification> {
   const cfp = await readCfp(folder);
   const lfw = lfwFolder === undefined ? undefined : await readLfw(lfwFolder);
-  const { space, features, methods } = await setUp(engine, backend, [...cfp.photos, ...(lfw?.photos ?? [])], options);
+  const photos = [...cfp.photos, ...(lfw?.photos ?? [])];
+  // CFP has no pose between profile and frontal, so every walk is one jump.
+  const { space, features, methods } = await setUp(engine, backend, photos, { ...options, oneJump: false });
   const everyone = [...cfp.photos, ...withoutPeople(lfw?.photos ?? [], cfp.photos)];
   const sets = [
     { name: "CFP frontal-profile", folds: cfp.frontalProfile.folds, setAside: 3 },
@@ -49,7 +52,7 @@ export async function evaluateCfpPoses(
     const head = await fitDefaultHead(backend, labelledFeatures(withoutPeople(everyone, samplesOf([test])), features));
     return applyHead(head, features).finally(() => head.dispose());
   };
-  const fixed = space === "embedding" ? undefined : faceresVectors(features, space);
+  const fixed = space === "embedding" ? undefined : vectorsIn(space, features);
 
   const pace = createPacer(options.signal);
   const total = methods.size * sets.flatMap(({ folds }) => folds).length;
@@ -65,7 +68,7 @@ export async function evaluateCfpPoses(
         const vectors = vectorsOf.get(test) ?? fixed ?? (await embeddingsFor(test));
         vectorsOf.set(test, vectors);
         const faces = trainingFaces(withoutPeople(cfp.photos, samplesOf([test])), vectors, features);
-        const distance = distanceByFile(await applyMethod(method, faces, vectors));
+        const distance = distanceByFile((await applyMethod(method, faces, vectors)).vectors);
         options.onProgress?.({ done: ++done, total, stage: "training" });
         return distance;
       });
