@@ -24,7 +24,7 @@ function plainHead(faces: FaceFeatures[], ranges: [number, number][]): Head {
   return { id: "plain", dimensions: embed(faces[0]).length, apply: async (all) => all.map(embed) };
 }
 
-const { data, backend } = await setUp("the research data");
+const { data, backend } = await setUp();
 const { photos, protocols } = await readCelebrities(data);
 const everyone = await studyEverything(data, photos);
 const celebrities = everyone.filter((face) => isCelebrity(face) && face.faults.length === 0);

@@ -23,7 +23,9 @@ async function describe(parts: Parts, photo: LondonPhoto): Promise<Described[]> 
   const [face] = (await findFaces(picture, { detector, landmarker })).toSorted((a, b) => b.box.width - a.box.width);
   if (!face) return [];
   const [base] = await embedder.embed(picture, [face]);
-  const [vector = base] = (await embedder.head?.apply([{ vector: base, yaw: face.yaw, quality: face.quality }])) ?? [];
+  // The last head was fitted on London, so the one below it is the fair one to test there.
+  const head = embedder.head?.below ?? embedder.head;
+  const [vector = base] = (await head?.apply([{ vector: base, yaw: face.yaw, quality: face.quality }])) ?? [];
   return [{ ...photo, vector }];
 }
 
@@ -47,7 +49,8 @@ export async function compareAcrossPose(parts: Parts, photos: LondonPhoto[]): Pr
   for (const photo of split.train) train.push(...(await describe(parts, photo)));
   for (const photo of split.test) test.push(...(await describe(parts, photo)));
 
-  const { model } = await trainPoseRrnn(parts.backend, train, { epochs: 10 });
+  const untilConverged = { epochs: 1000, learningRate: 3e-4, validation: 0.2, patience: 10 };
+  const { model } = await trainPoseRrnn(parts.backend, train, untilConverged);
   const rrnn = loadRrnn(parts.backend, model);
   const regressed = await rrnn.features(test.map(({ vector }) => vector)).finally(() => rrnn.dispose());
   const throughRrnn = test.map((face, index) => ({ ...face, vector: regressed[index] }));

@@ -10,6 +10,7 @@ import { groupByPerson, readLondon } from "@rrnn/datasets";
 import { loadPretrainedDetector, loadPretrainedEmbedder, loadPretrainedLandmarker } from "@rrnn/models";
 import { createCudaBackend } from "@rrnn/node-gpu";
 import sharp from "sharp";
+import { exitWithUsage, requireFolders } from "../support/data";
 import { compareAcrossPose } from "./cross-pose";
 
 const { values: flags, positionals } = parseArgs({
@@ -17,7 +18,7 @@ const { values: flags, positionals } = parseArgs({
   options: {
     backend: { type: "string", default: "onnx" },
     "allow-cpu": { type: "boolean" },
-    people: { type: "string", default: "20" },
+    people: { type: "string", default: "102" },
   },
 });
 
@@ -27,10 +28,9 @@ const backends = new Map<string, () => Promise<Backend>>([
   ["cuda", () => createCudaBackend({ allowCpu: flags["allow-cpu"] })],
 ]);
 const createBackend = backends.get(flags.backend);
-if (positionals.length !== 1 || !createBackend || !(Number(flags.people) >= 4)) {
-  console.error("Usage: main.ts LONDON_FOLDER [--backend wasm|onnx|cuda] [--allow-cpu] [--people 4 or more]");
-  process.exit(2);
-}
+const USAGE = "examples/compose/main.ts LONDON_FOLDER [--backend wasm|onnx|cuda] [--allow-cpu] [--people 4 or more]";
+requireFolders(USAGE, { london: positionals[0] });
+if (!createBackend || !(Number(flags.people) >= 4)) exitWithUsage(USAGE);
 
 async function decode(file: string): Promise<Image> {
   const reduced = sharp(file).autoOrient().resize(384, 384, { fit: "inside" });

@@ -9,13 +9,12 @@ import { readCfp, readLfw } from "@rrnn/datasets";
 import { compareDimensions, percent } from "@rrnn/experiments/internal";
 import { createEngine } from "@rrnn/node";
 import { BACKEND_OPTION, chooseBackend } from "../support/backend";
+import { requireFolders } from "../support/data";
 
 const { values: flags, positionals } = parseArgs({ options: BACKEND_OPTION, allowPositionals: true });
 const [cfpFolder, lfwFolder] = positionals;
-if (!lfwFolder) {
-  console.error("Usage: dimensions.ts CFP_FOLDER LFW_FOLDER [--backend wasm|onnx|cuda]");
-  process.exit(2);
-}
+const USAGE = "examples/filter-match/dimensions.ts CFP_FOLDER LFW_FOLDER [--backend wasm|onnx|cuda]";
+requireFolders(USAGE, { cfp: cfpFolder, lfw: lfwFolder });
 
 const [cfp, lfw] = await Promise.all([readCfp(cfpFolder), readLfw(lfwFolder)]);
 // The training settings were chosen on the first two folds.

@@ -15,7 +15,7 @@ import {
 } from "@rrnn/experiments/internal";
 import { setUp } from "../support/setup";
 
-const { data, backend, featuresOf } = await setUp("lfw/");
+const { data, backend, featuresOf } = await setUp(["lfw"]);
 const { photos, protocol } = await readLfw(join(data, "lfw"));
 const features = await featuresOf(photos);
 const learner = defaultLearner(backend, features);

@@ -28,7 +28,7 @@ import { fitModels, withoutTested } from "../../scripts/research/model";
 import { readCelebrities } from "../../scripts/research/sets";
 import { setUp } from "../support/setup";
 
-const { data, backend } = await setUp("the research data");
+const { data, backend } = await setUp();
 const [lfw, cfp, london] = await Promise.all([
   readLfw(join(data, "lfw")),
   readCfp(join(data, "cfp")),

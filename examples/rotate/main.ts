@@ -15,7 +15,7 @@ import { setUp } from "../support/setup";
 /** The first folds were used to choose the search's settings. */
 const FOLDS_SET_ASIDE = 2;
 
-const { data, backend, openEngine, featuresOf } = await setUp("lfw/");
+const { data, backend, openEngine, featuresOf } = await setUp(["lfw"]);
 const lfw = await readLfw(join(data, "lfw"));
 const folds = lfw.protocol.folds.slice(FOLDS_SET_ASIDE);
 const photos = samplesOf(folds);

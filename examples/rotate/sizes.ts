@@ -7,13 +7,15 @@ import { centreOf, distanceBetween, wrapDegrees } from "@rrnn/align-rotate/inter
 import { createRandom } from "@rrnn/core/contracts";
 import { readLfw, samplesOf } from "@rrnn/datasets";
 import { createEngine, decodePhoto, listPhotos } from "@rrnn/node";
+import { exitWithUsage, requireData } from "../support/data";
 
 /** The usual width of the face in a 250 px LFW photo. */
 const LFW_FACE = 108;
 const CROPS_EACH = 8;
 
-const [data, faceless] = process.argv.slice(2);
-if (!faceless) throw new Error("Name the folder that holds lfw/, and a folder of pictures with no face.");
+const USAGE = "examples/rotate/sizes.ts DATA FOLDER_OF_PICTURES_WITH_NO_FACE";
+const data = requireData(USAGE, process.argv[2], ["lfw"]);
+const faceless = process.argv[3] ?? exitWithUsage(USAGE);
 const engine = await createEngine();
 const random = createRandom(1);
 // The first two folds were used to choose the search's settings.

@@ -1,11 +1,13 @@
 // What the experiments on research data share: the command line, the backend and the features.
 
+import { relative } from "node:path";
 import { parseArgs } from "node:util";
 import type { Backend } from "@rrnn/core";
 import type { Sample } from "@rrnn/datasets";
 import { extractionsOf, type SpoiltExtractions, studyPhotos } from "@rrnn/experiments/internal";
 import { createEngine } from "@rrnn/node";
 import { BACKEND_OPTION, chooseBackend } from "./backend";
+import { requireData } from "./data";
 
 export interface Setup {
   /** The folder that holds the data sets. */
@@ -16,13 +18,12 @@ export interface Setup {
   featuresOf(photos: readonly Sample[]): Promise<SpoiltExtractions>;
 }
 
-export async function setUp(sets: string): Promise<Setup> {
+const RESEARCH_DATA = ["lfw", "cfp", "london", "fairface", "mfr2", "pointing04", "wider"];
+
+/** `sets` are the subfolders that the example reads. */
+export async function setUp(sets: readonly string[] = RESEARCH_DATA): Promise<Setup> {
   const { values, positionals } = parseArgs({ options: BACKEND_OPTION, allowPositionals: true });
-  const data = positionals[0] ?? process.env.RRNN_DATA;
-  if (!data) {
-    console.error(`Usage: ${process.argv[1]} <folder with ${sets}> [--backend wasm|onnx|cuda]`);
-    process.exit(2);
-  }
+  const data = requireData(`${relative(".", process.argv[1])} DATA [--backend wasm|onnx|cuda]`, positionals[0], sets);
   const { backend, engineOptions } = await chooseBackend(values.backend);
   const openEngine: Setup["openEngine"] = () => createEngine(engineOptions);
   return {

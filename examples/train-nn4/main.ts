@@ -7,18 +7,12 @@
 import { parseArgs } from "node:util";
 import { groupByPerson, readLfw, readPhotoSet, samplesOf, withoutPeople } from "@rrnn/datasets";
 import { extractFeatures } from "@rrnn/experiments";
-import {
-  percent,
-  percentSpread,
-  prepareModelPath,
-  trainNn4OnPhotos,
-  verifyWithNn4,
-  writeModelFile,
-} from "@rrnn/experiments/internal";
+import { percent, percentSpread, verifyWithNn4 } from "@rrnn/experiments/internal";
 import { createGallery } from "@rrnn/filter-match";
-import { encodeNn4 } from "@rrnn/nn4";
 import { createEngine, listPeople } from "@rrnn/node";
 import { BACKEND_OPTION, chooseBackend } from "../support/backend";
+import { requireFolders } from "../support/data";
+import { NN4_FILE, trainShortNn4 } from "./recipe";
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
@@ -26,34 +20,25 @@ const { values: flags, positionals } = parseArgs({
     ...BACKEND_OPTION,
     epochs: { type: "string", default: "4" },
     "kl-weight": { type: "string", default: "1" },
-    out: { type: "string", default: "out/train-nn4/nn4.safetensors" },
+    out: { type: "string", default: NN4_FILE },
   },
 });
-if (positionals.length !== 2) {
-  console.error("Usage: main.ts TRAINING_FOLDER LFW_FOLDER [--backend NAME] [--epochs N] [--kl-weight W] [--out FILE]");
-  process.exit(2);
-}
+const USAGE =
+  "examples/train-nn4/main.ts TRAINING_FOLDER LFW_FOLDER [--backend NAME] [--epochs N] [--kl-weight W] [--out FILE]";
+requireFolders(USAGE, { cfp: positionals[0], lfw: positionals[1] });
 
 const { backend } = await chooseBackend(flags.backend);
 const lfw = await readLfw(positionals[1]);
 const set = await readPhotoSet(positionals[0], (folder) => listPeople(folder, { videos: false }));
-// LFW has almost no profiles, so a short run is better spent on CFP's frontal photos.
-const photos = withoutPeople(set.photos, lfw.photos).filter(({ view }) => view !== "profile");
-// The settings below were chosen on the first two folds.
+// The settings were chosen on the first two folds.
 const folds = lfw.protocol.folds.slice(2);
-await prepareModelPath(flags.out, "nn4");
 
-console.log(`Aligning ${photos.length} photos and training on the ${backend.name} backend`);
 const finder = await createEngine({ backend });
-const { model, untrained } = await trainNn4OnPhotos(finder, backend, photos, {
+const { model, untrained } = await trainShortNn4(finder, backend, withoutPeople(set.photos, lfw.photos), {
+  out: flags.out,
   epochs: Number(flags.epochs),
   klWeight: Number(flags["kl-weight"]),
-  batchSize: 16,
-  validation: 0,
-  heldOut: 0,
-  onEpoch: ({ epoch, loss }) => console.log(`Epoch ${epoch}: loss ${loss.toFixed(3)}`),
 });
-await writeModelFile(flags.out, encodeNn4(model));
 
 console.log(`Verification on LFW folds ${folds.map(({ name }) => name).join(", ")}`);
 const [before, after] = await verifyWithNn4(finder, backend, [untrained, model], folds);

@@ -5,10 +5,12 @@
 //   npx tsx examples/video/main.ts stand-ins FOLDER   for those without either; FOLDER holds cfp/ and ytc/
 
 import { parseArgs } from "node:util";
-import { evaluateYtc, evaluateYtf, type Report, writeReport } from "@rrnn/experiments";
+import { evaluateYtc, evaluateYtf, type Report } from "@rrnn/experiments";
 import { videoReport, ytfReport } from "@rrnn/experiments/internal";
 import { createEngine } from "@rrnn/node";
 import { BACKEND_OPTION, chooseBackend } from "../support/backend";
+import { exitWithUsage, requireData, requireFolders } from "../support/data";
+import { showReport } from "../support/print";
 import { compareOnStandIns } from "./stand-ins";
 
 const { values: flags, positionals } = parseArgs({
@@ -20,11 +22,13 @@ const { values: flags, positionals } = parseArgs({
     report: { type: "string", default: "out/video/report.html" },
   },
 });
-const [mode, folder] = positionals;
-if (positionals.length !== 2 || !["ytc", "ytf", "stand-ins"].includes(mode)) {
-  console.error("Usage: main.ts ytc|ytf|stand-ins FOLDER [--backend NAME] [--hidden N] [--split NN] [--report FILE]");
-  process.exit(2);
-}
+const USAGE =
+  "examples/video/main.ts ytc|ytf|stand-ins FOLDER [--backend NAME] [--hidden N] [--split NN] [--report FILE]";
+const [mode] = positionals;
+let [, folder] = positionals;
+if (mode === "stand-ins") folder = requireData(USAGE, folder, ["cfp", "ytc"]);
+else if (mode === "ytc" || mode === "ytf") requireFolders(USAGE, { [mode]: folder });
+else exitWithUsage(USAGE, ["ytc", "ytf", "cfp"]);
 
 const { backend, engineOptions } = await chooseBackend(flags.backend);
 const engine = await createEngine(engineOptions);
@@ -36,13 +40,4 @@ async function run(): Promise<Report> {
   return compareOnStandIns(engine, backend, folder, flags.split, options);
 }
 
-const report = await run().finally(() => engine.close());
-for (const { heading, blocks } of report.sections) {
-  console.log(`\n${heading}`);
-  for (const { columns, rows } of blocks.filter((block) => block.kind === "table")) {
-    console.table(rows.map((row) => Object.fromEntries(columns.map((name, at) => [name, row[at]]))));
-  }
-}
-for (const note of report.notes ?? []) console.log(note);
-await writeReport(flags.report, report);
-console.log(`Wrote ${flags.report}`);
+await showReport(await run().finally(() => engine.close()), flags.report);

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { createGallery, createRecognizer, type LiveResult, readVideo, type Track } from "@rrnn/node";
 import { clipOf } from "../../../test/support/video";
+import { exitWithUsage, requireData } from "../../support/data";
 import { mixupsOf } from "./children";
 import { FRAME_RATE } from "./render";
 import { GROUPS, type Group, scenesOf } from "./scenes";
@@ -18,11 +19,9 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { group: { type: "string", default: "report" } },
 });
-const data = positionals[0] ?? process.env.RRNN_DATA;
-if (!data || !(values.group in GROUPS)) {
-  console.error("Usage: main.ts <folder with ytc, pointing04, no-face and fairface> [--group choose|report]");
-  process.exit(2);
-}
+const USAGE = "examples/video/tracking/main.ts DATA [--group choose|report]";
+const data = requireData(USAGE, positionals[0], ["ytc", "pointing04", "no-face", "fairface"]);
+if (!(values.group in GROUPS)) exitWithUsage(USAGE);
 const group = values.group as Group;
 
 function rowOf({ faces, unspanned, unheld, empty, ...counts }: Score): object {
