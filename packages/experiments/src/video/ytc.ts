@@ -74,9 +74,11 @@ export function methodSection(heading: string, methods: readonly MethodResult[])
     name: method,
     points: trials.map((accuracy, index) => [index + 1, accuracy] as const),
   }));
+  const faultless = methods.filter(({ accuracy }) => accuracy.mean === 1).length;
+  const tooEasy = faultless > 1 ? ` ${faultless} methods make no mistake, so this set is too easy to rank them.` : "";
   return {
     heading,
-    text: `Rank-1 accuracy, as the mean ± the standard deviation over ${methods[0].trials.length} trials.`,
+    text: `Rank-1 accuracy, as the mean ± the standard deviation over ${methods[0].trials.length} trials.${tooEasy}`,
     blocks: [
       { kind: "table", columns: ["Method", "Accuracy", "Worst", "Best"], rows },
       { kind: "lines", x: { label: "Trial" }, y: { label: "Accuracy", percent: true }, series },
