@@ -56,7 +56,7 @@ const engine = await createEngine({ ...engineOptions, model: "rrnn-1" });
 const ablations = flags["no-ablation"] ? { alphas: [], oneJump: false } : {};
 const evaluations: LabelledEvaluation[] = [];
 const notes = [
-  "The embedding is rrnn-1's: the default one without its correction, which was fitted on London and Pointing'04.",
+  "The embedding is rrnn-1's: the default one without its correction, which was fitted on London and Pointing'04. Half of London's people informed its settings.",
 ];
 
 async function verifyOnCfp(features: Exclude<Kind, "nn4">): Promise<void> {

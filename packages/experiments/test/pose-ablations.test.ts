@@ -7,7 +7,7 @@ import { createBackend } from "@rrnn/node";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../../../test/support/files";
 import { renderReport } from "../src/common/report";
-import { findingOf, overallFinding } from "../src/pose/findings";
+import { findingOf, notesOnTies, overallFinding } from "../src/pose/findings";
 import { poseMethods } from "../src/pose/methods";
 
 const scratch = scratchFolder();
@@ -77,6 +77,8 @@ test("the sentence follows the figures, and a lead within the noise is none", ()
   expect(findingOf(helped)).toBe(
     "RRNN names 60.0% of the turned faces: better than the raw features (20.0%); level with the linear baseline (50.0%) and one jump (60.0%).",
   );
+  expect(notesOnTies([helped, methodsOf({ RRNN, "RRNN, alpha 1": [0.5, 0.6, 0.8] })])).toEqual([]);
+  expect(notesOnTies([methodsOf({ RRNN, "RRNN, alpha 1": RRNN })])).toHaveLength(1);
   expect(overallFinding([helped, harmed])).toBe(
     "Of 2 comparisons, RRNN is better than the raw features in 1 and worse in 1; worse than the linear baseline in 1 and better in none; level with one jump in all.",
   );

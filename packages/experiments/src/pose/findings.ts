@@ -40,6 +40,15 @@ export function leadsOf(methods: readonly PoseMethodResult[]): Lead[] {
     });
 }
 
+const ALPHA_NOTE =
+  "Some alphas score exactly alike, though each is trained apart. Over T steps, f1 already holds f2 T times, so alpha only raises that weight to T + alpha.";
+
+/** Equal rows look like a fault, so they are explained. */
+export function notesOnTies(evaluations: readonly (readonly PoseMethodResult[])[]): string[] {
+  const isTie = ({ over, mean }: Lead): boolean => over.name.startsWith(METHOD.alpha) && Math.abs(mean) < 1e-9;
+  return evaluations.flatMap(leadsOf).some(isTie) ? [ALPHA_NOTE] : [];
+}
+
 /** One sentence on one evaluation. */
 export function findingOf(methods: readonly PoseMethodResult[]): string {
   const byVerdict = Map.groupBy(leadsOf(methods), ({ verdict }) => verdict);

@@ -18,6 +18,7 @@ export const METHOD = {
   centred: "centred",
   whitened: "whitened",
   rrnn: "RRNN",
+  alpha: "RRNN, alpha",
   oneJump: "RRNN, one jump",
 } as const;
 
@@ -86,7 +87,7 @@ export function poseMethods(
     [METHOD.whitened, whitening(backend, options)],
     [METHOD.rrnn, rrnnMethod(backend, options)],
   ]);
-  for (const alpha of alphas) methods.set(`${METHOD.rrnn}, alpha ${alpha}`, rrnnMethod(backend, { ...options, alpha }));
+  for (const alpha of alphas) methods.set(`${METHOD.alpha} ${alpha}`, rrnnMethod(backend, { ...options, alpha }));
   if (oneJump) methods.set(METHOD.oneJump, oneJumpMethod(backend, options));
   return methods;
 }

@@ -1,7 +1,7 @@
 // Several pose evaluations side by side: for each data set, a column for each kind of features.
 
 import type { Report, Section, Table } from "../common/report";
-import { leadsOf, overallFinding } from "./findings";
+import { leadsOf, notesOnTies, overallFinding } from "./findings";
 import type { PoseEvaluation } from "./identify";
 import { caveatsOf, LEADS_TEXT, leadCell, splitsText, spreadCell } from "./report";
 
@@ -43,10 +43,11 @@ export function poseOverview(all: readonly LabelledEvaluation[], notes: readonly
     },
   ]);
   const nameOf = ({ dataset, label }: LabelledEvaluation): string => `${dataset}, ${label}`;
+  const results = all.map(({ methods }) => methods);
   return {
     title: "RRNN across poses",
-    summary: [overallFinding(all.map(({ methods }) => methods))],
-    notes: [...notes, ...all.flatMap((it) => caveatsOf(it).map((note) => `${nameOf(it)}. ${note}`))],
+    summary: [overallFinding(results)],
+    notes: [...notes, ...notesOnTies(results), ...all.flatMap((it) => caveatsOf(it).map((note) => `${nameOf(it)}. ${note}`))],
     sections,
   };
 }

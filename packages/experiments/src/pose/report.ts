@@ -2,7 +2,7 @@ import type { Spread } from "@rrnn/datasets/internal";
 import { BASE } from "@rrnn/models/internal";
 import { percent, percentSpread } from "../common/format";
 import type { Report, Section, Table } from "../common/report";
-import { findingOf, type Lead, leadsOf } from "./findings";
+import { findingOf, type Lead, leadsOf, notesOnTies } from "./findings";
 import type { PoseEvaluation } from "./identify";
 import type { PoseVerification } from "./verify";
 
@@ -100,7 +100,7 @@ export function poseReport(evaluation: PoseEvaluation): Report {
     },
   ];
   const seenBy = features === "pixels" ? "plain pixels" : model;
-  const notes = caveatsOf(evaluation);
+  const notes = [...caveatsOf(evaluation), ...notesOnTies([methods])];
   if (FITTED_SETS.includes(dataset) && seenBy === BASE.id) notes.push(FITTED_NOTE);
   return { title: `${dataset} across poses, with ${seenBy}`, summary: [findingOf(methods)], notes, sections };
 }
