@@ -47,7 +47,11 @@ export function poseOverview(all: readonly LabelledEvaluation[], notes: readonly
   return {
     title: "RRNN across poses",
     summary: [overallFinding(results)],
-    notes: [...notes, ...notesOnTies(results), ...all.flatMap((it) => caveatsOf(it).map((note) => `${nameOf(it)}. ${note}`))],
+    notes: [
+      ...notes,
+      ...notesOnTies(results),
+      ...all.flatMap((it) => caveatsOf(it).map((note) => `${nameOf(it)}. ${note}`)),
+    ],
     sections,
   };
 }
