@@ -19,9 +19,9 @@ export interface Camera {
 }
 
 const REASONS: Record<string, string> = {
-  NotAllowedError: "The user or the browser did not allow the camera.",
+  NotAllowedError: "The user or the browser did not allow the camera. Allow it in the settings for this site.",
   NotFoundError: "This device has no camera.",
-  NotReadableError: "The camera did not start. Another program may be using it.",
+  NotReadableError: "The camera did not start. Another program may be using it: close that, and try again.",
   OverconstrainedError: "No camera meets the constraints.",
 };
 

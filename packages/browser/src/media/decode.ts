@@ -70,6 +70,17 @@ function decodeBitmap(bitmap: ImageBitmap, label: string): DecodedPhoto {
   }
 }
 
+/** The start of the file type box of what phones save. */
+const HEIC = /^.{4}ftyphe[iv][cmsx]/s;
+
+async function decodeHeic(file: Blob, label: string): Promise<DecodedPhoto> {
+  const bitmap = await createImageBitmap(file).catch((cause: unknown) => {
+    const message = `${label} is a HEIC photo, which this browser could not decode. Convert it to JPEG first.`;
+    throw new RrnnError("IMAGE_UNSUPPORTED", message, { cause });
+  });
+  return decodeBitmap(bitmap, label);
+}
+
 async function decodeFile(file: Blob, label: string): Promise<DecodedPhoto> {
   if (file.size === 0) throw new RrnnError("FILE_EMPTY", `${label} is empty.`);
   const refuse = (cause?: unknown): never => {
@@ -81,8 +92,9 @@ async function decodeFile(file: Blob, label: string): Promise<DecodedPhoto> {
   const decode = async (blob: Blob): Promise<DecodedPhoto> =>
     decodeBitmap(await createImageBitmap(blob).catch(refuse), label);
   const read = async (blob: Blob): Promise<Uint8Array> => new Uint8Array(await blob.arrayBuffer().catch(refuse));
-  const [start, end] = await Promise.all([read(file.slice(0, 4)), read(file.slice(-2))]);
-  if (!MAY_BE_CUT.test(String.fromCharCode(...start, ...end))) return decode(file);
+  const [start, end] = await Promise.all([read(file.slice(0, 12)), read(file.slice(-2))]);
+  if (HEIC.test(String.fromCharCode(...start))) return decodeHeic(file, label);
+  if (!MAY_BE_CUT.test(String.fromCharCode(...start.subarray(0, 4), ...end))) return decode(file);
   const bytes = await read(file);
   if (lacksJpegEnd(bytes)) {
     checkCanvasIsReadable(label);

@@ -25,10 +25,11 @@ export const fakeCamera = (y4mFile: string): string[] => [
   `--use-file-for-fake-video-capture=${y4mFile}`,
 ];
 
+/** The drivers turn off background networking. No name but loopback's resolves, so nothing can come from a CDN. */
+export const OFFLINE = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
+
 export function launchChromium(args: string[] = []): Promise<Browser> {
-  // Playwright itself turns off background networking. No name but loopback's resolves, so nothing can come from a CDN.
-  const offline = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
-  return chromium.launch({ executablePath: chromiumPath, args: [...offline, ...args] });
+  return chromium.launch({ executablePath: chromiumPath, args: [...OFFLINE, ...args] });
 }
 
 const TYPES: Record<string, string> = {
