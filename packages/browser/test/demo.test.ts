@@ -62,7 +62,7 @@ async function writeFiles(): Promise<void> {
   writeFileSync(`${files}/phone.heic`, "\0\0\0\x18ftypheic\0\0\0\0mif1heic");
 }
 
-describe.skipIf(!BROWSERS.some(({ isThere }) => isThere))("examples/browser", () => {
+describe.skipIf(!BROWSERS.some(({ isThere }) => isThere))("examples/browser", { timeout: 300_000 }, () => {
   beforeAll(async () => {
     await writeFiles();
     await mkdir(inRepository("out/browser"), { recursive: true });

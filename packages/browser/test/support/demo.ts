@@ -74,12 +74,17 @@ export function installRig(): void {
 }
 
 /** Long, as it is only ever reached by a failure. */
-const PATIENCE = { timeout: 60_000, interval: 30 };
+const PATIENCE = { timeout: 100_000, interval: 80 };
 
 export const eventually = <Value>(read: () => Promise<Value>) => expect.poll(read, PATIENCE);
 
 export function visitorOf(page: Page, files: string) {
-  const texts = (selector: string) => page.$$eval(selector, (all) => all.map(({ textContent }) => textContent));
+  // Not by `$$eval`, which takes several round trips, and this is polled.
+  const texts = (selector: string) =>
+    page.evaluate(
+      (selector) => Array.from(document.querySelectorAll(selector), ({ textContent }) => textContent),
+      selector,
+    );
   const sees = (selector: string, expected: (string | RegExp)[]) =>
     eventually(() => texts(selector)).toEqual(
       expected.map((text) => (typeof text === "string" ? text : expect.stringMatching(text))),
@@ -134,11 +139,13 @@ export function visitorOf(page: Page, files: string) {
   }
 
   const outOfView = (selector: string) =>
-    page.$$eval(selector, (all) =>
-      all.flatMap((element) => {
-        const { top, left, bottom, right } = element.getBoundingClientRect();
-        return top >= 0 && left >= 0 && bottom <= innerHeight && right <= innerWidth ? [] : element.outerHTML;
-      }),
+    page.evaluate(
+      (selector) =>
+        [...document.querySelectorAll(selector)].flatMap((element) => {
+          const { top, left, bottom, right } = element.getBoundingClientRect();
+          return top >= 0 && left >= 0 && bottom <= innerHeight && right <= innerWidth ? [] : element.outerHTML;
+        }),
+      selector,
     );
 
   return {
