@@ -157,20 +157,20 @@ function visit(browser: () => Browser, browserName: string, size: keyof typeof S
   });
 
   test("a photo with no face, and a HEIC photo, each get advice that goes when its cause does", async () => {
-    await visitor.pick("#open", "wall.jpg");
+    await visitor.open("wall.jpg");
     await visitor.sees("#faces p", [/^No face was found in this photo\. Try/]);
     await visitor.pick("#open", "phone.heic");
     await visitor.isTold(/^phone.heic is a HEIC photo.* Convert it to JPEG/);
     await visitor.pick("#add-photos", "wall.jpg", "phone.heic", "0.jpg");
     await visitor.giveName("Anna");
     await visitor.isTold(/^Added 1 face to Anna\.\nNo face was found in wall.jpg\. Try.*\nphone.heic is a HEIC/);
-    await visitor.pick("#open", "0.jpg");
+    await visitor.open("0.jpg");
     await visitor.seesFaces("Anna");
     await visitor.isTold(/^Everyone is named/);
   });
 
   test("one face never gets two names, and a duplicate is called one", async () => {
-    await visitor.pick("#open", "0.jpg");
+    await visitor.open("0.jpg");
     await visitor.seesFaces("Unknown");
     await visitor.press(".box");
     await visitor.giveName("Anna");
@@ -191,7 +191,7 @@ function visit(browser: () => Browser, browserName: string, size: keyof typeof S
     await visitor.giveName("Ann");
     await visitor.press("Add it to Anne");
     await visitor.seesPeople("Anne2 faces");
-    await visitor.pick("#open", "wall.jpg");
+    await visitor.open("wall.jpg");
   });
 
   test("a stranger's photos are stored only if the visitor insists", async () => {
@@ -248,7 +248,7 @@ function visit(browser: () => Browser, browserName: string, size: keyof typeof S
   test("labels stay inside the picture and off other faces, so a tap reaches the face under it", async () => {
     const names = ["Annabelle Featherstonehaugh-Smith", "Beatrice Montgomery the Third", "Cleopatra Philopator"];
     for (const [person, name] of names.entries()) await visitor.enrol(name, `${person}.jpg`);
-    await visitor.pick("#open", "crowded.jpg");
+    await visitor.open("crowded.jpg");
     await eventually(async () => (await visitor.texts(".chip .name")).sort()).toEqual(names);
     await screenshot("crowded");
     const places = await visitor.places();
@@ -279,13 +279,10 @@ function visit(browser: () => Browser, browserName: string, size: keyof typeof S
 
     // A busy machine may take a tap for a long press, which does nothing.
     const { name, box } = places.reduce((lowest, place) => (place.box.y > lowest.box.y ? place : lowest));
-    const tap = async () => {
-      if (!(await page.$("dialog"))) await page.touchscreen.tap(box.x + box.width / 2, box.y + box.height / 4);
-      return page.$$eval("dialog input", (fields) => fields.map(({ value }) => value));
-    };
-    await eventually(tap).toEqual([name]);
+    await visitor.pickFace(() => page.touchscreen.tap(box.x + box.width / 2, box.y + box.height / 4));
+    expect(await page.$eval("dialog input", ({ value }) => value)).toBe(name);
     await visitor.press("Cancel");
-    await visitor.pick("#open", "wall.jpg");
+    await visitor.open("wall.jpg");
   });
 
   test("an enrolment shows its progress, and outlasts a change of backend", async () => {
@@ -314,7 +311,7 @@ function visit(browser: () => Browser, browserName: string, size: keyof typeof S
     await visitor.press("Start camera");
     await visitor.sees(".chip .hint", [/^Quality \d+%$/]);
     await visitor.isTold("Choose a face to give it a name.");
-    await visitor.press(".box");
+    await visitor.pickFace();
     await visitor.giveName("Bea");
     await visitor.isTold(/^Added [2-5] faces to Bea\.$/);
     await visitor.seesFaces("Bea");
@@ -352,7 +349,7 @@ function visit(browser: () => Browser, browserName: string, size: keyof typeof S
     await visitor.press("Start camera");
     await visitor.seesFaces("Unknown", "Bea", "Anna");
     await screenshot("live");
-    await visitor.pick("#open", "0.jpg");
+    await visitor.open("0.jpg");
     await visitor.seesFaces("Anna");
 
     // That tab has no use for the networks, and must work without them.
@@ -378,7 +375,7 @@ function visit(browser: () => Browser, browserName: string, size: keyof typeof S
   test("after a failed download and refused storage, the page says what to do, and then works", async () => {
     site.intercept = (path, _, response) => path.includes("faceres") && response.writeHead(503).end();
     const other = await openOtherTab("?no-storage");
-    await other.pick("#open", "0.jpg");
+    await other.open("0.jpg");
     await other.sees("#faces.error p", [/^The face models could not be downloaded\. Check your connection/]);
     await other.sees("#people .error", [/forgotten when this tab closes.* allow this site/]);
     expect(await other.outOfView(".error")).toEqual([]);

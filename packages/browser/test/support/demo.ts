@@ -165,6 +165,22 @@ export function visitorOf(page: Page, files: string) {
       await page.focus(target.startsWith("#") ? target : `[aria-label="${target}"]`);
       await page.keyboard.press("Enter");
     },
+    /** Waits until it has replaced the last picture, which may be of the same file. */
+    async open(photo: string): Promise<void> {
+      const shown = () => page.evaluate(() => document.querySelector("img")?.src ?? "");
+      const before = await shown();
+      await pick("#open", photo);
+      await eventually(shown).not.toBe(before);
+    },
+    /** Tries until the dialog is there, as a live face may be found anew between the press and the release. */
+    async pickFace(touch = () => press(".box")): Promise<void> {
+      const isAsked = async () => {
+        if ((await texts("dialog")).length > 0) return true;
+        await touch();
+        return (await texts("dialog")).length > 0;
+      };
+      await eventually(isAsked).toBe(true);
+    },
     async enrol(name: string, ...photos: string[]): Promise<void> {
       await pick("#add-photos", ...photos);
       await giveName(name);
