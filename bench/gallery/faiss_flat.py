@@ -11,7 +11,6 @@ import numpy as np
 
 folder = Path(sys.argv[1])
 dimensions, *sizes = map(int, sys.argv[2:])
-threads = faiss.omp_get_max_threads()
 
 
 def load(size):
@@ -33,16 +32,8 @@ figures = {}
 for size in sizes:
     probes = np.fromfile(folder / f"probes-{size}.f32", np.float32).reshape(-1, dimensions)
     index = load(size)
-    one, batch = {}, {}
-    for count in (1, threads):
-        faiss.omp_set_num_threads(count)
-        one[count] = median_ms(lambda run: index.search(probes[run : run + 1], 1), 9 if size > 100_000 else 200)
-        batch[count] = median_ms(lambda run: index.search(probes[:256], 1), 1 if size > 100_000 else 9)
-    # One query does not always gain from threads. In a batch, FAISS's threads and OpenBLAS's wait for the same cores,
-    # and it is several times quicker with OpenBLAS's alone.
-    figures[f"one {size}"] = min(one.values())
-    figures[f"batch {size}"] = batch[threads]
-    figures[f"best batch {size}"] = min(batch.values())
+    figures[f"one {size}"] = median_ms(lambda run: index.search(probes[run : run + 1], 1), 9 if size > 100_000 else 200)
+    figures[f"batch {size}"] = median_ms(lambda run: index.search(probes[:256], 1), 1 if size > 100_000 else 9)
 
 # The last size's, from a file that the system has cached, as ours is.
 figures["open"] = median_ms(lambda run: load(size).search(probes[:1], 1), 1)

@@ -1,10 +1,13 @@
 // A gallery file beside FAISS's flat index, on people drawn with the covariances of real embeddings.
 
+import { availableParallelism } from "node:os";
 import { clusterAlbum, search } from "../gallery/ours";
 import { faissScript, loadWorkload, prepare, SIZES, shown } from "../gallery/workload";
 import type { Figure, Row, Suite } from "../support/suite";
 
 const FAISS = "FAISS IndexFlatL2";
+/** As installed, FAISS's threads and OpenBLAS's wait for the same cores. A batch is far quicker with OpenBLAS's alone. */
+const TUNED = { OMP_NUM_THREADS: "1", OPENBLAS_NUM_THREADS: String(availableParallelism()) };
 
 function row(feature: string, size: string, unit: string, ours: Figure, peer: string, theirs: Figure): Row {
   return { feature, interface: "library", size, unit, ours, peer, theirs };
@@ -15,11 +18,9 @@ export const suite: Suite = {
   async *rows(bench) {
     const workload = { ...(await loadWorkload(bench)), scratch: bench.scratch };
     const [python, script] = faissScript("faiss_flat.py");
-    const faiss = await bench.command(python, [
-      script,
-      workload.folder,
-      ...[workload.dimensions, ...SIZES].map(String),
-    ]);
+    const args = [script, workload.folder, ...[workload.dimensions, ...SIZES].map(String)];
+    const [installed, tuned] = [await bench.command(python, args), await bench.command(python, args, TUNED)];
+    const faiss = (name: string): Figure => (installed(name) < tuned(name) ? installed : tuned)(name);
     for (const size of SIZES) {
       const ours = await bench.measure("search", { ...workload, size });
       const faces = `${size.toLocaleString("en")} faces`;
@@ -32,7 +33,7 @@ export const suite: Suite = {
           "ms",
           ours("batch"),
           `${FAISS}, as installed`,
-          faiss(`batch ${size}`),
+          installed(`batch ${size}`),
         ),
         row(
           "Gallery search, 256 queries",
@@ -40,7 +41,7 @@ export const suite: Suite = {
           "ms",
           ours("batch"),
           `${FAISS}, threads tuned`,
-          faiss(`best batch ${size}`),
+          faiss(`batch ${size}`),
         ),
       ];
       if (size !== SIZES.at(-1)) continue;
