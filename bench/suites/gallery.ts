@@ -6,8 +6,6 @@ import { faissScript, loadWorkload, prepare, SIZES, shown } from "../gallery/wor
 import type { Figure, Row, Suite } from "../support/suite";
 
 const FAISS = "FAISS IndexFlatL2";
-/** As installed, FAISS's threads and OpenBLAS's wait for the same cores. A batch is far quicker with OpenBLAS's alone. */
-const TUNED = { OMP_NUM_THREADS: "1", OPENBLAS_NUM_THREADS: String(availableParallelism()) };
 
 function row(feature: string, size: string, unit: string, ours: Figure, peer: string, theirs: Figure): Row {
   return { feature, interface: "library", size, unit, ours, peer, theirs };
@@ -19,8 +17,14 @@ export const suite: Suite = {
     const workload = { ...(await loadWorkload(bench)), scratch: bench.scratch };
     const [python, script] = faissScript("faiss_flat.py");
     const args = [script, workload.folder, ...[workload.dimensions, ...SIZES].map(String)];
-    const [installed, tuned] = [await bench.command(python, args), await bench.command(python, args, TUNED)];
-    const faiss = (name: string): Figure => (installed(name) < tuned(name) ? installed : tuned)(name);
+    const installed = await bench.command(python, args);
+    const settings = [installed];
+    // As installed, FAISS's threads and OpenBLAS's wait for the same cores. A batch is far quicker without FAISS's own.
+    for (const threads of [1, availableParallelism()]) {
+      settings.push(await bench.command(python, args, { OMP_NUM_THREADS: "1", OPENBLAS_NUM_THREADS: `${threads}` }));
+    }
+    const faiss = (name: string): Figure =>
+      settings.map((figures) => figures(name)).reduce((best, figure) => (figure < best ? figure : best));
     for (const size of SIZES) {
       const ours = await bench.measure("search", { ...workload, size });
       const faces = `${size.toLocaleString("en")} faces`;
