@@ -23,8 +23,10 @@ export const suite: Suite = {
     for (const threads of [1, availableParallelism()]) {
       settings.push(await bench.command(python, args, { OMP_NUM_THREADS: "1", OPENBLAS_NUM_THREADS: `${threads}` }));
     }
-    const faiss = (name: string): Figure =>
-      settings.map((figures) => figures(name)).reduce((best, figure) => (figure < best ? figure : best));
+    const faiss = (name: string): Figure => {
+      const times = settings.map((figures) => figures(name));
+      return times.find((time) => typeof time === "string") ?? Math.min(...(times as number[]));
+    };
     for (const size of SIZES) {
       const ours = await bench.measure("search", { ...workload, size });
       const faces = `${size.toLocaleString("en")} faces`;
