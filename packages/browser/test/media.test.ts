@@ -57,6 +57,13 @@ describe.skipIf(!hasChromium && !hasFirefox)("media", () => {
         expect(names).toEqual(["Ada", null, null]);
       });
 
+      test("tells a HEIC photo by its content, and says to convert it", async () => {
+        const failure = await page.evaluate(() =>
+          kit.failure(recognizer.detect(new File(["\0\0\0\x18ftypheic\0\0\0\0mif1heic"], "phone.jpg"))),
+        );
+        expect(failure).toMatch(/^IMAGE_UNSUPPORTED: phone.jpg is a HEIC photo.*Convert it to JPEG/);
+      });
+
       test.each(FILES)("reads %s, and refuses it when it is cut short", async (name) => {
         const outcomes = await page.evaluate(async (name) => {
           const file = await kit.file(name);
