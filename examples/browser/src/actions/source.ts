@@ -78,6 +78,8 @@ export function openSample(): Promise<void> {
 export function startCamera(): Promise<void> {
   return show("camera", async () => {
     const camera = await openCamera();
+    // Firefox would put a button for it over the faces.
+    camera.video.disablePictureInPicture = true;
     return { kind: "camera", element: camera.video, camera };
   });
 }
