@@ -61,6 +61,7 @@ export function findingOf(methods: readonly PoseMethodResult[]): string {
 
 /** One sentence on several. */
 export function overallFinding(evaluations: readonly (readonly PoseMethodResult[])[]): string {
+  if (evaluations.length === 1) return findingOf(evaluations[0]);
   const byMethod = Map.groupBy(evaluations.flatMap(leadsOf), ({ over }) => over.name);
   const clauses = [...byMethod].map(([name, leads]) => {
     const count = (wanted: Lead["verdict"]): number => leads.filter(({ verdict }) => verdict === wanted).length;
