@@ -7,16 +7,21 @@ import { type Bench, dataSet, type Figures, missing, type Row, type Suite } from
 import type { Peer } from "./peers";
 
 export interface Photos {
-  /** Run first and not timed. */
+  /** Run first, over and over, and not timed. */
   warmUp: string[];
   files: string[];
 }
+
+/** Long enough for workers to start and code to be compiled. Other rows time the start. */
+const WARM_UP_MS = 2000;
 
 export async function timePhotos(
   photos: Photos,
   embed: (jpeg: Uint8Array) => Promise<unknown[]>,
 ): Promise<Record<string, number>> {
-  for (const file of photos.warmUp) await embed(readFileSync(file));
+  const warm = performance.now() + WARM_UP_MS;
+  do for (const file of photos.warmUp) await embed(readFileSync(file));
+  while (performance.now() < warm);
   const jpegs = photos.files.map((file) => readFileSync(file));
   let faces = 0;
   const start = performance.now();
