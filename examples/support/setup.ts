@@ -4,7 +4,7 @@ import { relative } from "node:path";
 import { parseArgs } from "node:util";
 import type { Backend } from "@rrnn/core";
 import type { Sample } from "@rrnn/datasets";
-import { extractionsOf, type SpoiltExtractions, studyPhotos } from "@rrnn/experiments/internal";
+import { type DegradedExtractions, extractionsOf, studyPhotos } from "@rrnn/experiments/internal";
 import { createEngine } from "@rrnn/node";
 import { BACKEND_OPTION, chooseBackend } from "./backend";
 import { requireData } from "./data";
@@ -14,8 +14,8 @@ export interface Setup {
   data: string;
   backend: Backend;
   openEngine(): ReturnType<typeof createEngine>;
-  /** With the spoilt copies that fitting the default head takes. */
-  featuresOf(photos: readonly Sample[]): Promise<SpoiltExtractions>;
+  /** With the degraded copies that fitting the default head takes. */
+  featuresOf(photos: readonly Sample[]): Promise<DegradedExtractions>;
 }
 
 const RESEARCH_DATA = ["lfw", "cfp", "london", "fairface", "mfr2", "pointing04", "wider"];

@@ -19,7 +19,7 @@ export { evaluateStrangers, type StrangerOptions } from "./identification/strang
 // The command loads this package late and whole.
 export * from "./index";
 export { fitDefaultHead, labelledFeatures } from "./linear/default-head";
-export { extractionsOf, type SpoiltExtractions } from "./linear/spoil";
+export { type DegradedExtractions, extractionsOf } from "./linear/degraded-faces";
 export { evaluatePairs, type PairEvaluation } from "./pairs/evaluate";
 export { pairReport } from "./pairs/report";
 export { exportRrnnFile } from "./pose/export";

@@ -19,7 +19,7 @@ const faces = Array.from({ length: 330 }, draw).flatMap((own, person) =>
   [0, 1].map(() => ({
     person: `${person}`,
     ...featuresOf(mix(own, draw(), 0.2)),
-    spoilt: { ...featuresOf(mix(own, fog, 0.6)), handicap: "blur", strength: 1 },
+    degraded: { ...featuresOf(mix(own, fog, 0.6)), handicap: "blur", strength: 1 },
   })),
 );
 const [training, unseen] = [faces.slice(0, 600), faces.slice(600)];
@@ -27,14 +27,14 @@ const [training, unseen] = [faces.slice(0, 600), faces.slice(600)];
 /** How far apart blurred strangers lie, as a share of how far sharp ones do. */
 async function separation(fitOn) {
   const head = await fitDefaultHead(await createBackend(), fitOn);
-  const [sharp, blurred] = [await head.apply(unseen), await head.apply(unseen.map(({ spoilt }) => spoilt))];
+  const [sharp, blurred] = [await head.apply(unseen), await head.apply(unseen.map(({ degraded }) => degraded))];
   const spread = (all) => all.slice(2).reduce((sum, embedding, at) => sum + euclidean(embedding, all[at]), 0);
   expect(euclidean(sharp[0], sharp[1])).toBeLessThan(0.6 * euclidean(sharp[0], sharp[2]));
   return spread(blurred) / spread(sharp);
 }
 
-test("spoilt copies teach the head to keep blurred strangers apart", async () => {
-  expect(await separation(training.map(({ spoilt: _, ...face }) => face))).toBeLessThan(0.8);
+test("degraded copies teach the head to keep blurred strangers apart", async () => {
+  expect(await separation(training.map(({ degraded: _, ...face }) => face))).toBeLessThan(0.8);
   expect(await separation(training)).toBeGreaterThan(0.95);
 });
 

@@ -5,7 +5,7 @@ import type { FaceFeatures } from "@rrnn/core/contracts";
 import { HANDICAPS, defaultHeadSteps as steps } from "@rrnn/models/internal";
 import * as tf from "@tensorflow/tfjs-core";
 import { evaluate, type Matrix, scatterOf, stackRows, whitenerOf } from "./algebra";
-import type { SpoiltCopy } from "./spoil";
+import type { DegradedFace } from "./degraded-faces";
 
 const RIDGE = 1;
 
@@ -32,9 +32,9 @@ async function regress(backend: Backend, left: Matrix, right: Matrix, targets: M
 /** A pose that no face has gets the mean of all, and a handicap that none has is never read. */
 export async function fitConditions(
   backend: Backend,
-  faces: readonly (FaceFeatures & { spoilt?: SpoiltCopy })[],
+  faces: readonly (FaceFeatures & { degraded?: DegradedFace })[],
 ): Promise<Weights> {
-  const all: (FaceFeatures & Partial<SpoiltCopy>)[] = [...faces, ...faces.flatMap(({ spoilt }) => spoilt ?? [])];
+  const all: (FaceFeatures & Partial<DegradedFace>)[] = [...faces, ...faces.flatMap(({ degraded }) => degraded ?? [])];
   const { scaled, pose } = await inputsOf(backend, all);
   const strengths = stackRows(
     all.map(({ handicap, strength = 0 }) => Float32Array.from(HANDICAPS, (each) => (each === handicap ? strength : 0))),

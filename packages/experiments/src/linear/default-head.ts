@@ -14,14 +14,14 @@ import {
 import * as tf from "@tensorflow/tfjs-core";
 import { evaluate, type Matrix, mapSpectrum, productOf, rowsOf, stackRows } from "./algebra";
 import { fitConditions, inputsOf } from "./conditions";
-import type { SpoiltCopy, SpoiltExtractions } from "./spoil";
+import type { DegradedExtractions, DegradedFace } from "./degraded-faces";
 import { leadingSubspace, restrict } from "./subspace";
 import { withinScatter } from "./whitening";
 
 export interface LabelledFeatures extends FaceFeatures {
   person: string;
   /** Without any, the head learns nothing of handicaps. */
-  spoilt?: SpoiltCopy;
+  degraded?: DegradedFace;
 }
 
 /** In units of the mean variance, so this whitening is gentle. */
@@ -129,9 +129,9 @@ export async function fitDefaultHead(backend: Backend, faces: readonly LabelledF
 }
 
 /** The photos whose face was found, ready for fitting. */
-export function labelledFeatures(photos: readonly Sample[], extractions: SpoiltExtractions): LabelledFeatures[] {
+export function labelledFeatures(photos: readonly Sample[], extractions: DegradedExtractions): LabelledFeatures[] {
   return photos.flatMap(({ file, person }) => {
-    const { features, spoilt } = extractions.get(file) ?? {};
-    return features ? { ...features, person, spoilt } : [];
+    const { features, degraded } = extractions.get(file) ?? {};
+    return features ? { ...features, person, degraded } : [];
   });
 }

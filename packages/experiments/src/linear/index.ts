@@ -1,3 +1,3 @@
 export { fitDefaultHead, fitDefaultWeights, type LabelledFeatures, labelledFeatures } from "./default-head";
-export { extractionsOf, type SpoiltCopy, type SpoiltExtractions } from "./spoil";
+export { type DegradedExtractions, type DegradedFace, extractionsOf } from "./degraded-faces";
 export { fitWhitening, type WhiteningOptions } from "./whitening";

@@ -5,13 +5,13 @@ import type { Handicap } from "@rrnn/models/internal";
 import type { Extraction } from "../common/features";
 import type { StudiedFace, Study } from "../degraded/index";
 
-export interface SpoiltCopy extends FaceFeatures {
+export interface DegradedFace extends FaceFeatures {
   handicap: Handicap;
   /** From 0 to 1. */
   strength: number;
 }
 
-export type SpoiltExtractions = ReadonlyMap<string, Extraction & { spoilt?: SpoiltCopy }>;
+export type DegradedExtractions = ReadonlyMap<string, Extraction & { degraded?: DegradedFace }>;
 
 /** From a degradation's strength to the head's, which is in proportion to the blur or the shake. */
 const HANDICAP_STRENGTHS: Record<Handicap, (strength: number) => number> = {
@@ -21,7 +21,7 @@ const HANDICAP_STRENGTHS: Record<Handicap, (strength: number) => number> = {
   sunglasses: () => 1,
 };
 
-function spoiltCopy({ vector, yaw, faults }: StudiedFace): SpoiltCopy | undefined {
+function degradedFace({ vector, yaw, faults }: StudiedFace): DegradedFace | undefined {
   if (faults.length !== 1 || !(faults[0].degradation in HANDICAP_STRENGTHS)) return undefined;
   const handicap = faults[0].degradation as Handicap;
   const strength = HANDICAP_STRENGTHS[handicap](faults[0].strength);
@@ -29,15 +29,15 @@ function spoiltCopy({ vector, yaw, faults }: StudiedFace): SpoiltCopy | undefine
 }
 
 /** Each photo's features, with those of a copy that has one of the handicaps, if there is one. */
-export function extractionsOf({ faces, failures }: Study<unknown>): SpoiltExtractions {
-  const extractions = new Map<string, Extraction & { spoilt?: SpoiltCopy }>(
+export function extractionsOf({ faces, failures }: Study<unknown>): DegradedExtractions {
+  const extractions = new Map<string, Extraction & { degraded?: DegradedFace }>(
     failures.map(({ file, error }) => [file, { error }]),
   );
   for (const face of faces) {
     const { file, vector, yaw, quality, faults } = face;
     const photo = extractions.get(file);
     if (faults.length === 0) extractions.set(file, { features: { vector, yaw, quality } });
-    else if (photo) photo.spoilt ??= spoiltCopy(face);
+    else if (photo) photo.degraded ??= degradedFace(face);
   }
   return extractions;
 }
