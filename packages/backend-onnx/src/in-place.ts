@@ -31,7 +31,7 @@ export async function runInPlace(
  * version behaves in any other way, and then the copies are used.
  */
 export async function findStopMessage(runtime: Runtime): Promise<string | undefined> {
-  if (runtime.provider !== "cpu" && runtime.provider !== "cuda") return undefined;
+  if (runtime.provider !== "cpu") return undefined;
   const { Tensor } = runtime.library;
   const x: Value = { shape: [1], dtype: "float32" };
   const model = encodeModel({ name: "probe", inputs: [["x", x]], outputs: [stopOutput(), ["y", map("Neg", x)]] });

@@ -119,8 +119,7 @@ export async function compile(runtime: Runtime, computation: Computation, cache?
     const { ranges, ...recording } = record(computation, state.shapes);
     if (ranges.size > 0 && (await mayUseEightBits(runtime))) useEightBits(Object.values(recording.outputs), ranges);
     const stopMessage = Object.keys(recording.updates).length > 0 ? await findStopMessage(runtime) : undefined;
-    const late =
-      stopMessage !== undefined && runtime.provider === "cpu" ? new LateUpdates(runtime, stopMessage) : undefined;
+    const late = stopMessage === undefined ? undefined : new LateUpdates(runtime, stopMessage);
     try {
       const handed = (await late?.takeFrom(recording, name)) ?? [];
       const updates = ports("updates", recording);
