@@ -57,7 +57,7 @@ export interface Detector extends Reach {
   id?: string;
   /** Takes over the smallest faces of a large photo, which are most of the work. */
   proposer?: Proposer;
-  /** Report doubtful faces too, down to a score of about 0.25: the search takes a closer look at each. */
+  /** Report doubtful faces too, down to a score of about 0.25: the search takes a closer look at each. Calls may overlap. */
   detect(view: Image): Promise<Detection[]>;
 }
 

@@ -1,5 +1,6 @@
 // Resampling an image along a grid. The pixel loop is in assembly/sample.ts; this feeds it block by block.
 
+import { decodeKernel } from "@rrnn/core/internal";
 import type { Image, Point } from "./types";
 import { type View, viewToPhoto } from "./view";
 
@@ -30,7 +31,7 @@ let kernel: { bytes: Uint8Array; loops: Loops } | undefined;
 
 function loadKernel(): NonNullable<typeof kernel> {
   const memory = new WebAssembly.Memory({ initial: MEMORY_PAGES });
-  const code = Uint8Array.from(atob(SAMPLE_KERNEL), (character) => character.charCodeAt(0));
+  const code = decodeKernel(SAMPLE_KERNEL);
   const { exports } = new WebAssembly.Instance(new WebAssembly.Module(code), { env: { memory } });
   return { bytes: new Uint8Array(memory.buffer), loops: exports as Loops };
 }

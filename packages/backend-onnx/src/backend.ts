@@ -1,7 +1,8 @@
 import type { Backend } from "@rrnn/core";
-import { checkOptions, is } from "@rrnn/core/internal";
+import { checkOptions, fingerprint, is } from "@rrnn/core/internal";
 import type { GraphCache } from "./cache";
 import { loadOnnx } from "./load";
+import { describeProcessor } from "./processor";
 import { compile } from "./program";
 import { RUNTIME_OPTIONS, Runtime, type RuntimeOptions } from "./runtime";
 import { OnnxState } from "./state";
@@ -23,12 +24,15 @@ export interface OnnxOptions extends RuntimeOptions {
  * A GPU provider must first get one sum right with the CPU forbidden. After that, ONNX Runtime still gives the CPU any
  * operator that the provider lacks. Outside Linux, a software WebGPU adapter is not detected.
  */
-export async function createOnnxBackend(options: OnnxOptions = {}): Promise<Required<Backend>> {
+export async function createOnnxBackend(
+  options: OnnxOptions = {},
+): Promise<Backend & Required<Pick<Backend, "loadOnnx">>> {
   checkOptions("createOnnxBackend", options, { ...RUNTIME_OPTIONS, cache: is.anything });
   const runtime = await Runtime.start(options);
   const cache = runtime.provider === "cpu" && options.profile === undefined ? options.cache : undefined;
   return {
     name: runtime.name,
+    rounding: runtime.eightBit && runtime.provider === "cpu" ? fingerprint([await describeProcessor()]) : undefined,
     createState: (values) => new OnnxState(runtime, values),
     compile: (computation) => compile(runtime, computation, cache),
     loadOnnx: (file) => loadOnnx(runtime, file),

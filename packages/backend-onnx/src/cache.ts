@@ -1,10 +1,11 @@
 // Keeps optimised graphs between processes, as recording and optimising them is most of a cold start.
 
 import { mkdtemp, readFile, rm } from "node:fs/promises";
-import { cpus, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Computation } from "@rrnn/core";
 import type { LateUpdates } from "./late-updates";
+import { describeProcessor } from "./processor";
 import type { Recording } from "./recorder";
 import type { Runtime, Session } from "./runtime";
 
@@ -33,14 +34,6 @@ export interface OpenGraph {
   late?: LateUpdates;
 }
 
-let processor: Promise<string> | undefined;
-
-/** An optimised graph is laid out for one instruction set. Virtual machines with different ones can share a name. */
-async function describeProcessor(): Promise<string> {
-  const details = await readFile("/proc/cpuinfo", "utf8").catch(() => "");
-  return `${process.arch} ${details.match(/^(flags|Features)\s*:.*/m)?.[0] ?? cpus()[0]?.model}`;
-}
-
 /** `build` is also given a path to save the optimised graph at. A cache that fails costs only time. */
 export async function openCached(
   runtime: Runtime,
@@ -48,9 +41,14 @@ export async function openCached(
   { name, inputs, key }: Computation,
   build: (saveAt?: string) => Promise<OpenGraph>,
 ): Promise<OpenGraph> {
-  processor ??= describeProcessor();
   const entry = JSON.stringify([name, inputs]);
-  const stamp = JSON.stringify([key, SOURCE_HASH, runtime.eightBit, runtime.library.env.versions, await processor]);
+  const stamp = JSON.stringify([
+    key,
+    SOURCE_HASH,
+    runtime.eightBit,
+    runtime.library.env.versions,
+    await describeProcessor(),
+  ]);
   const kept = await cache.read(entry).catch(() => undefined);
   const session = kept?.stamp === stamp && (await runtime.openOptimised(kept.model).catch(() => undefined));
   if (kept && session) return { session, ends: kept.ends };

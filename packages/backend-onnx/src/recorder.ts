@@ -2,6 +2,7 @@
 
 import type { Computation, TensorData } from "@rrnn/core";
 import { checkUpdates, stepError, type ValueRange } from "@rrnn/core/backend-kit";
+import { RrnnError } from "@rrnn/core/errors";
 import { mapValues, type Shapes } from "@rrnn/core/internal";
 import { type Tracer, trace } from "@rrnn/core/internal-tfjs";
 import type { TypedArray } from "@tensorflow/tfjs-core";
@@ -47,6 +48,12 @@ export function record(
     const traced = trace(tracer, computation.step.bind(computation), inputs, { ...state, ...fixed });
     const { updates } = traced;
     checkUpdates({ updates }, shapes);
+    for (const [{ shape, dtype }, [low, high]] of traced.ranges) {
+      if (shape.length === 4 && dtype === "float32" && low <= 0 && 0 <= high && low < high && high - low < Infinity)
+        continue;
+      const rule = "A range is for an image of floats, and is finite and holds zero";
+      throw new RrnnError("INVALID_ARGUMENT", `${rule}. One is from ${low} to ${high}, for a shape of [${shape}].`);
+    }
     const outputs = mapValues(traced.outputs, (value) => cast(value, "float32"));
     return { inputs, state, outputs, updates, ranges: traced.ranges };
   } catch (error) {

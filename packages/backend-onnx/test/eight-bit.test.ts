@@ -70,3 +70,45 @@ test("layers in 8 bits give nearly what plain loops do, and exactly that when 8 
 test.runIf(hasVnni)("a processor with VNNI does compute in 8 bits", async () => {
   expect(Math.max(...(await resultsOf(1, 8, 16, 1)).inBytes)).toBeGreaterThan(1e-3);
 });
+
+const IMAGE = { shape: [1, 4, 4, 16], data: Float32Array.from({ length: 256 }, (_, at) => Math.sin(at * at)) };
+const EYE = { shape: [1, 1, 16, 16], data: Float32Array.from({ length: 256 }, (_, at) => Number(at % 17 === 0)) };
+
+async function runMarked(backend, compute, range = [-2, 2]) {
+  const program = await backend.compile({
+    name: "marked",
+    inputs: { x: IMAGE },
+    constants: { eye: EYE },
+    state: backend.createState({ bias: { shape: [16], data: new Float32Array(16).fill(1) } }),
+    step({ x }, { eye, bias }) {
+      const ranges = new Map([[x, [-1, 1]]]);
+      const copy = (image, more = {}) => {
+        const result = tf.fused.conv2d({ x: image, filter: eye, strides: 1, pad: "same", ...more });
+        ranges.set(result, [-2, 2]);
+        return result;
+      };
+      const y = compute({ x, bias, copy });
+      return { outputs: { y }, ranges: ranges.set(y, range) };
+    },
+  });
+  return (await program.run({ x: IMAGE.data }).finally(() => program.dispose())).y.data;
+}
+
+test.each([
+  ["a bias that can change", ({ x, bias, copy }) => copy(x, { bias })],
+  ["swapped axes before a convolution", ({ x, copy }) => copy(tf.transpose(x, [0, 2, 1, 3]))],
+  ["swapped axes before a sum", ({ x, copy }) => tf.add(x, tf.transpose(copy(x), [0, 2, 1, 3]))],
+  ["a clip inside the range", ({ x, copy }) => tf.clipByValue(copy(x), 0.5, 1)],
+  ["a relu inside the range", ({ x, copy }) => tf.relu(copy(x))],
+])("ranges leave %s as it is", async (_, compute) => {
+  const [got, expected] = [await runMarked(inBytes, compute), await runMarked(plain, compute)];
+  expect(Math.max(...got.map((value, at) => Math.abs(value - expected[at])))).toBeLessThan(0.03);
+});
+
+test.each([
+  [2, 4],
+  [0, 0],
+  [0, Number.POSITIVE_INFINITY],
+])("a range from %d to %d is refused", async (...range) => {
+  await expect(runMarked(inBytes, ({ x, copy }) => copy(x), range)).rejects.toMatchObject({ code: "INVALID_ARGUMENT" });
+});

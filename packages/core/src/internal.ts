@@ -11,6 +11,7 @@ export { type PoseSample, poseSteps, type VideoSample } from "./rrnn/sequences";
 export type { VideoResult } from "./rrnn/totals";
 export type { SampleOptions, TrainedRrnn } from "./rrnn/train";
 export { meanVector, type Vector } from "./rrnn/vectors";
+export { decodeKernel } from "./shared/kernels";
 export { createPacer, createQueue } from "./shared/pacing";
 export { looksLikeConnection, postgresUrlIn } from "./shared/secrets";
 export { checkLengths, dot, euclidean, lengthOf, unitLength } from "./shared/vectors";

@@ -29,6 +29,7 @@ export interface Parts {
   embedder: Embedder;
   head?: CalibratedHead;
   grader?: FaceGrader;
+  rounding?: string;
   dispose(): Promise<void>;
 }
 
@@ -52,7 +53,16 @@ export async function loadParts(source: ModelSource, choices: PartChoices = {}):
     const { quality }: Manifest = source.model ?? DEFAULT_MODEL;
     const grader =
       quality && (await own(loadFile(quality, source, (bytes) => loadQuality(bytes, source.backend, networks[2]))));
-    return { detector: networks[0], landmarker: networks[1], embedder: networks[2], head: calibrated, grader, dispose };
+    const { rounding } = source.backend;
+    return {
+      detector: networks[0],
+      landmarker: networks[1],
+      embedder: networks[2],
+      head: calibrated,
+      grader,
+      rounding,
+      dispose,
+    };
   } catch (error) {
     await dispose();
     throw error;

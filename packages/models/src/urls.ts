@@ -10,6 +10,7 @@ export function weightUrls(): Record<WeightName, URL> {
     blazeface: new URL("./weights/blazeface.bin", import.meta.url),
     correction: new URL("../fitted/correction.safetensors", import.meta.url),
     defaultHead: new URL("../fitted/default-head.safetensors", import.meta.url),
+    faceboxes: new URL("./weights/faceboxes.bin", import.meta.url),
     faceboxes8: new URL("./weights/faceboxes8.bin", import.meta.url),
     faceres8: new URL("./weights/faceres8.bin", import.meta.url),
     mobilefacenet8: new URL("./weights/mobilefacenet8.bin", import.meta.url),

@@ -85,6 +85,8 @@ test("WASM and ONNX Runtime give the same faces and names, and embeddings within
     const names = async (which) => (await which.identify(gallery, photo)).map(({ name }) => name);
     expect(await names(wasm)).toEqual(await names(recognizer));
     expect((await names(wasm)).sort()).toEqual(NAMES);
+    const again = await wasm.enroll(gallery, NAMES[0], [await jpeg(await portrait(0))]);
+    expect(again.photos.map(({ status }) => status)).toEqual(["duplicate"]);
   } finally {
     await wasm.close();
   }

@@ -82,7 +82,7 @@ describe("a model is chosen", () => {
 
 describe("features are cached", () => {
   test("under the plain names of rrnn-1's parts", () => {
-    expect(first.pipelineId).toMatch(/^blazeface\/facemesh\+judge-\w+\/auto\/\d+$/);
+    expect(first.pipelineId).toMatch(/^blazeface\/facemesh\+judge-\w+\/auto\/\d+\/\w+$/);
   });
 
   test.each([

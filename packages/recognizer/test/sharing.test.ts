@@ -7,12 +7,13 @@ import { expect, onTestFinished, test, vi } from "vitest";
 const pixel = (shade) => ({ width: 1, height: 1, data: Uint8Array.of(shade, 0, 0) });
 
 /** A "photo" is a list of shades, and its "faces" are what a network makes of each: twice the shade. */
-async function setUp({ backend = "wasm", beforeRun = (_worker) => {} } = {}) {
+async function setUp({ backend = "wasm", startMs = 0, beforeRun = (_worker) => {} } = {}) {
   const [ports, ranOn] = [[], []];
   const spawn = () => {
     const { port1, port2 } = new MessageChannel();
     const worker = ports.push(port2) - 1;
     const load = async (_setup, _threads, share) => {
+      await new Promise((resume) => setTimeout(resume, startMs));
       const network = share("double", {
         async run({ data }) {
           await beforeRun(worker);
@@ -37,25 +38,30 @@ async function setUp({ backend = "wasm", beforeRun = (_worker) => {} } = {}) {
   onTestFinished(() => engine.close());
   const describe = (shades) => engine.describe(Uint8Array.from(shades));
   const untilShared = () =>
-    vi.waitFor(async () => {
-      ranOn.length = 0;
-      await describe([1, 2, 3, 4, 5, 6]);
-      expect(new Set(ranOn).size).toBe(3);
-    }, 10_000);
+    vi.waitFor(
+      async () => {
+        ranOn.length = 0;
+        await describe([1, 2, 3, 4, 5, 6]);
+        expect(new Set(ranOn).size).toBe(3);
+      },
+      { timeout: 20_000, interval: 1 },
+    );
   return { describe, untilShared, ports };
 }
 
-test("helpers start only once photos keep coming", async () => {
-  const { describe, untilShared, ports } = await setUp();
-  for (const shade of [1, 2]) await describe([shade, shade]);
+test("helpers start only once lone photos have taken longer than starting does", async () => {
+  const { describe, ports } = await setUp({ startMs: 1000 });
+  for (const shade of [1, 2, 3, 4]) await describe([shade, shade]);
   expect(ports).toHaveLength(1);
-  await untilShared();
 });
 
-test("a GPU gets no helpers", async () => {
-  const { describe, ports } = await setUp({ backend: "onnx-cuda" });
-  for (const shade of [1, 2, 3, 4, 5]) await describe([shade, shade]);
-  expect(ports).toHaveLength(1);
+test.each([
+  ["wasm", 3],
+  ["onnx-cuda", 1],
+])("slow lone photos on %s end up with %i workers", async (backend, workers) => {
+  const { describe, ports } = await setUp({ backend, beforeRun: () => new Promise((go) => setTimeout(go, 150)) });
+  for (const shade of [1, 2, 3, 4]) await describe([shade]);
+  expect(ports).toHaveLength(workers);
 });
 
 test("each run gets its own answer, whether photos come alone or together", async () => {

@@ -1,6 +1,7 @@
 // Rewrites in 8-bit arithmetic the part of a graph whose ranges are known. The rest goes on in floats.
 
 import type { ValueRange } from "@rrnn/core/backend-kit";
+import { sameShape } from "@rrnn/core/internal";
 import {
   apply,
   channelsFirst,
@@ -9,6 +10,7 @@ import {
   dependencies,
   range,
   reshape,
+  type Shape,
   scalar,
   sourceOf,
   type Value,
@@ -25,8 +27,8 @@ interface Coded extends Coding {
   bytes: Value;
 }
 
-/** Gives the bytes of a value that has been rewritten. */
-type Lookup = (value: Value | undefined) => Coded | undefined;
+/** Gives the bytes of each of a value's inputs that has been rewritten. */
+type Lookup = (value: Value) => (Coded | undefined)[];
 
 function codingOf([low, high]: ValueRange): Coding {
   const step = (high - low) / 255;
@@ -37,7 +39,14 @@ const parameters = ({ step, zero }: Coding): Value[] => [scalar(step), scalar(ze
 
 /** The tensors of tfjs have their channels last, and these operators stand between two transposes. */
 const hasChannelsFirst = ({ node }: Value): boolean => node?.op === "Conv" || node?.op === "MaxPool";
-const untransposed = (value: Value): Value => sourceOf(value, "Transpose") ?? value;
+
+/** The image that `value` is, in the layout that its reader wants. Undefined if its axes were moved in any other way. */
+function imageIn(value: Value, first: boolean): Value | undefined {
+  const source = sourceOf(value, "Transpose");
+  if (!source) return hasChannelsFirst(value) === first ? value : undefined;
+  const isLayout = sameShape(value.node?.attributes.perm as Shape, first ? [0, 3, 1, 2] : [0, 2, 3, 1]);
+  return isLayout && hasChannelsFirst(source) !== first ? source : undefined;
+}
 
 /** `filter` is by row, column, input and output, as in tfjs. Each output gets a step of its own. */
 function convolve(x: Coded, filter: Value, bias: Value | undefined, like: Value, coding: Coding): Coded {
@@ -99,32 +108,39 @@ function withFourthChannel(x: Coded, filter: Value): [Coded, Value] {
   return [{ ...x, bytes }, constant(taps, filter.shape.with(2, 4))];
 }
 
-/** For the operators that round afresh. Rounding to `coding` also does the work of a Relu or a Clip. */
-function computed(value: Value, coding: Coding, coded: Lookup): Coded | undefined {
+/** For the operators that round afresh. Holding a value to its range also does the work of a wider Relu or Clip. */
+function computed(value: Value, range: ValueRange, coded: Lookup): Coded | undefined {
   const { op, inputs } = value.node ?? { inputs: [] };
-  if (op === "Relu" || op === "Clip") return computed(untransposed(inputs[0] as Value), coding, coded);
-  const [x, other] = inputs.map(coded);
-  if (x && op === "Conv") {
-    const filter = sourceOf(inputs[1] as Value, "Transpose");
-    return filter?.data && convolve(...withFourthChannel(x, filter), inputs[2], value, coding);
+  if (op === "Relu" || op === "Clip") {
+    const [least = 0, most = Number.POSITIVE_INFINITY] = inputs.slice(1).map((bound) => Number(bound?.data?.[0]));
+    const source = imageIn(inputs[0] as Value, false);
+    return source && least <= range[0] && range[1] <= most ? computed(source, range, coded) : undefined;
   }
-  if (!x || !other || op !== "Add") return undefined;
+  const [coding, [x, other]] = [codingOf(range), coded(value)];
+  if (x && op === "Conv") {
+    const [filter, bias] = [sourceOf(inputs[1] as Value, "Transpose"), inputs[2]];
+    const isFixed =
+      filter?.data && sameShape(inputs[1]?.node?.attributes.perm as Shape, [3, 2, 0, 1]) && (!bias || bias.data);
+    return isFixed ? convolve(...withFourthChannel(x, filter), bias, value, coding) : undefined;
+  }
+  if (!x || !other || op !== "Add" || !sameShape(x.bytes.shape, other.bytes.shape)) return undefined;
   const operands = [x.bytes, ...parameters(x), other.bytes, ...parameters(other), ...parameters(coding)];
   return { ...coding, bytes: apply("com.microsoft.QLinearAdd", operands, x.bytes.shape) };
 }
 
 /** There is no operator for it in bytes. With no slope steeper than 1, it is max(x, slope * x). */
-function prelu(x: Coded, { data }: Value): Coded | undefined {
+function prelu(x: Coded, { data, shape }: Value): Coded | undefined {
   const [slopes, channels] = [data as Float32Array | undefined, x.bytes.shape[1]];
-  if (slopes?.length !== channels || slopes.some((slope) => Math.abs(slope) > 1)) return undefined;
+  if (slopes?.length !== channels || shape.at(-1) !== channels || slopes.some((slope) => Math.abs(slope) > 1))
+    return undefined;
   const like = apply("Conv", [], x.bytes.shape, { kernel_shape: [1, 1], group: channels });
   const sloped = convolve(x, constant(slopes, [1, 1, 1, channels]), undefined, like, x);
   return { ...x, bytes: apply("Max", [x.bytes, sloped.bytes], x.bytes.shape) };
 }
 
 /** For the operators that keep their input's coding. */
-function carried({ node, shape }: Value, coded: Lookup): Coded | undefined {
-  const parts = node?.inputs.map(coded) ?? [];
+function carried(value: Value, coded: Lookup): Coded | undefined {
+  const [{ node, shape }, parts] = [value, coded(value)];
   const [x] = parts;
   if (!node || !x) return undefined;
   if (node.op === "PRelu") return prelu(x, node.inputs[1] as Value);
@@ -138,13 +154,15 @@ function carried({ node, shape }: Value, coded: Lookup): Coded | undefined {
 
 /** Rewrites, in place, the nodes that `roots` depend on. */
 export function useEightBits(roots: readonly Value[], ranges: ReadonlyMap<Value, ValueRange>): void {
-  const codings = new Map([...ranges].map(([value, range]) => [untransposed(value), codingOf(range)]));
+  const marked = new Map([...ranges].map(([value, range]) => [imageIn(value, false), range]));
   const done = new Map<Value, Coded>();
-  const coded: Lookup = (value) => value && done.get(untransposed(value));
+  const coded: Lookup = (value) =>
+    (value.node?.inputs ?? []).map((input) => input && done.get(imageIn(input, hasChannelsFirst(value)) as Value));
   for (const value of dependencies(roots)) {
-    const coding = codings.get(value);
-    let result = carried(value, coded) ?? (coding && computed(value, coding, coded));
-    if (coding && !value.node) {
+    const range = marked.get(value);
+    let result = carried(value, coded) ?? (range && computed(value, range, coded));
+    if (range && !value.node) {
+      const coding = codingOf(range);
       const bytes = apply("QuantizeLinear", [value, ...parameters(coding)], value.shape, {}, "uint8");
       result = { ...coding, bytes: channelsFirst(bytes) };
     }

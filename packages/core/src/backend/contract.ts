@@ -41,7 +41,7 @@ export interface StepResult {
   outputs: Tensors;
   /**
    * Images, among the inputs and the results of layers, that bear being held to a range and rounded to 256 levels of it.
-   * A backend may compute those layers in 8 bits. The range after a relu lies within what the relu lets through.
+   * A backend may compute those layers in 8 bits.
    */
   ranges?: ReadonlyMap<Tensor, ValueRange>;
   /** New values for tensors of the state, which take effect after the run. */
@@ -113,6 +113,8 @@ export interface OnnxProgram {
 /** What compiles and runs computations: ONNX Runtime, WASM, WebGL, CUDA or your own. */
 export interface Backend {
   readonly name: string;
+  /** Set if it may compute in 8 bits. Results then agree to the last digits only where this is the same. */
+  readonly rounding?: string;
   createState(values: Record<string, TensorData>): State;
   compile(computation: Computation): Promise<Program>;
   /**

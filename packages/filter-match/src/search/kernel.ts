@@ -1,6 +1,7 @@
 // Loads assembly/scan.ts, which documents these functions. Arguments are byte addresses and counts.
 
 import { RrnnError } from "@rrnn/core/errors";
+import { decodeKernel } from "@rrnn/core/internal";
 
 /** The compiled kernels in base64. The build fills them in. */
 declare const PLAIN_KERNEL: string;
@@ -33,13 +34,6 @@ interface KernelFunctions {
 const PAGE = 65_536;
 let compiled: WebAssembly.Module | undefined;
 
-/** Not every engine has relaxed SIMD. */
-function compile(): WebAssembly.Module {
-  const decode = (text: string) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
-  const relaxed = decode(RELAXED_KERNEL);
-  return new WebAssembly.Module(WebAssembly.validate(relaxed) ? relaxed : decode(PLAIN_KERNEL));
-}
-
 /** The kernel with a memory of its own. The views are replaced when the memory grows. */
 export class Kernel {
   readonly run: KernelFunctions;
@@ -51,7 +45,7 @@ export class Kernel {
   #used = 0;
 
   constructor() {
-    compiled ??= compile();
+    compiled ??= new WebAssembly.Module(decodeKernel(RELAXED_KERNEL, PLAIN_KERNEL));
     const instance = new WebAssembly.Instance(compiled, { env: { memory: this.#memory } });
     this.run = instance.exports as unknown as KernelFunctions;
   }

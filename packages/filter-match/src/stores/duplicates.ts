@@ -2,9 +2,9 @@
 
 import { decodeFace, type FaceData } from "../gallery/face-data";
 
-/** One photo gives slightly different vectors on different backends. */
+/** Backends that compute in floats differ in the last digits. One that rounds to 8 bits is another pipeline. */
 const SAME_PIPELINE = 0.005;
-/** Another pipeline crops and levels the photo otherwise, which moves it as far as to the next shot of a burst. */
+/** Another pipeline crops, levels or rounds the photo otherwise, which moves it as far as to the next shot of a burst. */
 const OTHER_PIPELINE = 0.2;
 /** Dark photos move further still, so only a file of the same name is allowed that far. */
 const SAME_FILE = 0.4;

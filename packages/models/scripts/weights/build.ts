@@ -50,8 +50,7 @@ export function buildWeights(folder: string): void {
     const file = parseNetworkFile(originals[name]);
     return inEightBits(file, decodeReaches(readFileSync(REACHES_FILE), name, 1 + file.layers.length));
   });
-  const { faceboxes: _, ...kept } = originals;
-  const files: Record<keyof typeof WEIGHT_HASHES, Buffer> = { ...kept, faceboxes8, faceres8, mobilefacenet8 };
+  const files: Record<keyof typeof WEIGHT_HASHES, Buffer> = { ...originals, faceboxes8, faceres8, mobilefacenet8 };
   mkdirSync(folder, { recursive: true });
   const changed: string[] = [];
   for (const [name, bytes] of Object.entries(files)) {

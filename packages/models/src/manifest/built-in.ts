@@ -7,8 +7,8 @@ import type { AnchorDetectorSpec, FeatureNetworkSpec, Manifest, MeshLandmarkerSp
 
 /** Its sizes are half those of the published network, as its first filter is rewritten for half the pixels. */
 const FACEBOXES: ProposerSpec = {
-  file: "builtin:faceboxes8",
-  ...WEIGHT_HASHES.faceboxes8,
+  file: "builtin:faceboxes",
+  ...WEIGHT_HASHES.faceboxes,
   pixels: { order: [0, 1, 2], mean: [127.5, 127.5, 127.5], scale: 1 / 127.5 },
   viewSize: 416,
   smallViewSizes: [192, 256, 288, 320],
@@ -98,7 +98,7 @@ export const RRNN_1 = {
 
 export const DEFAULT_MODEL = {
   name: "rrnn-2",
-  detector: BLAZEFACE,
+  detector: { ...BLAZEFACE, proposer: { ...FACEBOXES, file: "builtin:faceboxes8", ...WEIGHT_HASHES.faceboxes8 } },
   landmarker: FACE_MESH,
   embedder: {
     ...RRNN_1.embedder,

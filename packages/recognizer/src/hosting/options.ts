@@ -17,8 +17,8 @@ export interface SharedOptions {
   /**
    * The most workers to start; 0 computes on the calling thread. Default: one a core in Node; in a browser 2, or 1
    * on a GPU. They start as work queues up, or in a browser after the first photo, and each holds its own copy of the
-   * networks. In Node, memory and a container's CPU quota lower the default, and a photo that comes alone uses up to
-   * four cores.
+   * networks. In Node, memory and a container's CPU quota lower the default, and up to four workers share the work on
+   * photos that keep coming one at a time.
    */
   workers?: number;
   /**

@@ -44,9 +44,6 @@ const TASKS_EACH = 2;
 /** The long calls. The others finish work that has begun, take no signal, and so must not wait behind a backlog. */
 const SEARCHES = ["detect", "describe", "crop"];
 
-/** Helpers take long to start, so a program that ends after this many lone photos gets none. */
-const PHOTOS_UNAIDED = 2;
-
 const isIdle = ({ running }: Member): boolean => running.size === 0;
 
 export class Scheduler {
@@ -54,7 +51,9 @@ export class Scheduler {
   readonly #searches = new Set<Task>();
   #members: Member[] = [];
   #scheduled = false;
-  #lonePhotos = 0;
+  /** Milliseconds: how long the first runner took to answer at all, and how long lone photos have taken since. */
+  #starting?: number;
+  #unaided = 0;
 
   constructor(private readonly options: SchedulerOptions) {}
 
@@ -116,7 +115,7 @@ export class Scheduler {
   #assign(): void {
     const { size, threads, helpers } = this.options;
     const waiting = (): number => this.#ahead.size + this.#searches.size;
-    // Two photos are done sooner in turn on every core than by starting a second worker.
+    // Two photos are done sooner in turn than by starting a second worker.
     const few = waiting() <= (this.#members.length > 1 ? 1 : 2);
     const isLone = few && this.#members.every((member) => isIdle(member) || member.isLoading);
     const solo = isLone && threads.solo > threads.shared;
@@ -136,8 +135,14 @@ export class Scheduler {
       const isAided = isLone && waiting() === 0 && helpers > 0;
       const idle = members.filter((other) => other !== member && isIdle(other)).length;
       const cores = { threads: solo ? threads.solo : threads.shared, helpers: isAided ? Math.min(helpers, idle) : 0 };
-      this.#run(member, task.call, cores).then(task.resolve, task.reject);
-      if (isAided && queue === this.#searches && ++this.#lonePhotos > PHOTOS_UNAIDED) this.fill(1 + helpers);
+      const [begun, counts] = [performance.now(), isAided && queue === this.#searches];
+      const time = (): void => {
+        this.#starting ??= performance.now() - begun;
+        if (counts) this.#unaided += performance.now() - begun;
+      };
+      this.#run(member, task.call, cores).finally(time).then(task.resolve, task.reject);
+      // A program that ends soon would only wait for helpers to start, so they must first have been worth it twice over.
+      if (counts && this.#unaided > 2 * (this.#starting ?? 0)) this.fill(1 + helpers);
     }
   }
 

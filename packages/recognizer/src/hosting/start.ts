@@ -48,8 +48,8 @@ export async function startEngine<Input, Setup extends SharedOptions & { backend
   given: Setup,
   platform: Platform<Input, Setup>,
 ): Promise<Engine<Input> & { backend: string }> {
-  const { workers, readyWorkers, soloCores = workers, prefersThreads, soon } = platform;
-  const soloThreads = prefersThreads ? soloCores : 1;
+  const { workers, readyWorkers, soloCores = workers || 1, prefersThreads, soon } = platform;
+  const soloThreads = prefersThreads || workers === 0 ? soloCores : 1;
   const threads = { solo: soloThreads, shared: soloThreads };
   let setup = given;
   const spawn = (onLost: () => void, lend: Lender): Runner => {

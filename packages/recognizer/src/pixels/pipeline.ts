@@ -38,6 +38,8 @@ export interface PipelineParts<Input> {
   head?: { head: Head; calibration?: Calibration };
   /** Without one, faces keep the plain grade that the search gives them. */
   grader?: FaceGrader;
+  /** The backend's. It is a part of the `pipelineId`. */
+  rounding?: string;
   search?: SearchMode;
 }
 
@@ -69,7 +71,7 @@ export interface Pipeline<Input> {
 }
 
 /** Goes up when a change to the search, to alignment or to quality makes cached features stale. */
-const SEARCH_REVISION = 4;
+const SEARCH_REVISION = 5;
 
 function checkVectors(source: { id: string; dimensions: number }, vectors: Float32Array[], count: number): void {
   const misfit = vectors.find((vector) => vector.length !== source.dimensions);
@@ -137,7 +139,14 @@ export function createPipeline<Input>(parts: PipelineParts<Input>): Pipeline<Inp
 
   return {
     info: async () => ({
-      pipelineId: [detector.id ?? "unnamed", landmarker?.id ?? "none", defaultSearch, SEARCH_REVISION, embedder.variant]
+      pipelineId: [
+        detector.id ?? "unnamed",
+        landmarker?.id ?? "none",
+        defaultSearch,
+        SEARCH_REVISION,
+        embedder.variant,
+        parts.rounding,
+      ]
         .filter((part) => part !== undefined)
         .join("/"),
       model: {
