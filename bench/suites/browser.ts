@@ -58,6 +58,8 @@ async function visit({ library, folder, photos, firstOnly }: Visit): Promise<Rec
     if (firstOnly) return figures;
     await call("time", { urls: photos.warmUp });
     for (const [set, { photos: name, task }] of Object.entries(SETS)) {
+      // As in photos/one-at-a-time.ts, the second pass is timed.
+      if (!task) await call("time", { urls: photos[name] });
       const { ms, faces } = await call<Timing>("time", { urls: photos[name], task });
       if (faces === 0) throw new Error("No face was found, so the time means nothing.");
       Object.assign(figures, { [set]: ms, [`${set} faces`]: faces });
